@@ -14,12 +14,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import SampleError
 
 if TYPE_CHECKING:
-    from airsig_sdk.capture.calibration import CalibrationLike
-
-Floats = NDArray[np.float64]
+    from airsig_sdk.stereo.stereo_calibration import CalibrationLike
 
 MAX_POINTS = 50_000
 # Far above any unit of length, and its square still fits in float32.

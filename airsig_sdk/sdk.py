@@ -5,18 +5,18 @@ from itertools import islice
 from os import PathLike
 from typing import Self
 
-from airsig_sdk.capture.held import HeldSource, Source
+from airsig_sdk.capture.lazy_source import LazySource, Source
 from airsig_sdk.errors import AlreadyEnrolledError, UsageError
+from airsig_sdk.gestures.capture_session import TIMEOUT_S, CaptureSession
 from airsig_sdk.gestures.commands import Detector
 from airsig_sdk.gestures.events import Listener
-from airsig_sdk.gestures.flow import TIMEOUT_S, CaptureFlow
-from airsig_sdk.gestures.gate import CANCEL_COMMAND, START_COMMAND
+from airsig_sdk.gestures.segmentation import CANCEL_COMMAND, START_COMMAND
 from airsig_sdk.matching import MAX_REFERENCES, Matcher, Template
 from airsig_sdk.policy import check_agreement, check_takes, judge
 from airsig_sdk.registry.audit import entry, read_trail
+from airsig_sdk.registry.authenticator import Authenticator
 from airsig_sdk.registry.export import export_user
 from airsig_sdk.registry.gallery import Gallery
-from airsig_sdk.registry.guard import Guard
 from airsig_sdk.registry.names import normal_name
 from airsig_sdk.registry.storage import open_store, require_path, store_errors
 from airsig_sdk.results import Action, AuditEntry, Enrolment, Identification, Quality, Verification
@@ -51,8 +51,8 @@ class AirSig:
         on_event: Listener | None = None,
         timeout: float = TIMEOUT_S,
     ) -> None:
-        self._source = HeldSource(source)
-        self._flow = CaptureFlow(
+        self._source = LazySource(source)
+        self._flow = CaptureSession(
             self._source.points,
             start=start,
             cancel=cancel,
@@ -63,7 +63,7 @@ class AirSig:
         self._matcher = Matcher(model=model, security=security, calibration=calibration)
         self._store = open_store(database, key)
         self._gallery = Gallery(self._store, self._matcher)
-        self._guard = Guard(self._store, self._gallery, self._matcher)
+        self._guard = Authenticator(self._store, self._gallery, self._matcher)
 
     def __enter__(self) -> Self:
         return self

@@ -21,7 +21,7 @@ import numpy as np
 
 from airsig_sdk import AirSig, CaptureCancelledError, CaptureTimeoutError, SourceEndedError
 from airsig_sdk.capture import from_openxr, from_unity
-from airsig_sdk.capture.held import PenPoint
+from airsig_sdk.capture.lazy_source import PenPoint
 from airsig_sdk.simulation import Signer, hands_free_stream
 
 ENGINES = {"openxr": from_openxr, "unity": from_unity}

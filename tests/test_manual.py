@@ -9,10 +9,10 @@ import pytest
 
 from airsig_sdk import AirSig, Sample, capture
 from airsig_sdk.capture import StereoCalibration
-from airsig_sdk.capture.saved import Setup
+from airsig_sdk.capture.configuration import Setup
 from airsig_sdk.formats.paper import write_raw
 from airsig_sdk.gestures.commands import Command
-from airsig_sdk.gestures.gate import START_COMMAND
+from airsig_sdk.gestures.segmentation import START_COMMAND
 from airsig_sdk.simulation import draw_command, hands_free_stream
 from airsig_sdk.simulation.camera import SimulatedCamera
 from airsig_sdk.simulation.scene import DEFAULT_RIG, pen_stream

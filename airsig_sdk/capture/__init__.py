@@ -3,10 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from airsig_sdk.capture.calibration import StereoCalibration
 from airsig_sdk.capture.frames import Camera, StereoFrame
 from airsig_sdk.capture.headset import from_openxr, from_unity
-from airsig_sdk.capture.rig import Eye, Rig, to_signer
+from airsig_sdk.stereo.rig import Eye, Rig, to_signer
+from airsig_sdk.stereo.stereo_calibration import StereoCalibration
 
 if TYPE_CHECKING:
     from airsig_sdk.capture.cameras.usb import SideBySideCamera, WebcamPair, ZedUsbCamera

@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from airsig_sdk.capture.calibration_file import BASELINE_MM
 from airsig_sdk.capture.frames import Image
-from airsig_sdk.capture.rig import Eye, Rig
 from airsig_sdk.errors import CameraError, UsageError
+from airsig_sdk.stereo.calibration_file import BASELINE_MM
+from airsig_sdk.stereo.rig import Eye, Rig
 
 Corners = NDArray[np.float32]
 

@@ -7,8 +7,8 @@ from typing import Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from airsig_sdk.capture.rig import Rig
 from airsig_sdk.errors import CameraError
+from airsig_sdk.stereo.rig import Rig
 
 Image = NDArray[np.uint8]
 

@@ -6,8 +6,8 @@ OpenXR and WebXR are right-handed: x right, y up, -z forward. Unity is left-hand
 import numpy as np
 from numpy.typing import ArrayLike
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import UsageError
-from airsig_sdk.sample import Floats
 
 # The level share of a head direction, under which the least tilt swings it round: 10 degrees off vertical.
 MIN_LEVEL = 0.17

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Self
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.capture.cameras.live import LiveCamera
 from airsig_sdk.capture.colours import BallColours
 from airsig_sdk.capture.frames import Camera, StereoFrame
 from airsig_sdk.capture.tracking import PenTracker
 from airsig_sdk.errors import CameraError
-from airsig_sdk.sample import Floats
 
 
 class PenSource:

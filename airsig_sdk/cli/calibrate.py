@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from airsig_sdk.capture.calibration import StereoCalibration
 from airsig_sdk.cli.options import EyeSize, Json, number_pair
 from airsig_sdk.cli.output import report
 from airsig_sdk.errors import UsageError
+from airsig_sdk.stereo.stereo_calibration import StereoCalibration
 
 if TYPE_CHECKING:
     from airsig_sdk.capture.chessboard import Board, View

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from airsig_sdk.capture.saved import CameraKind, Setup
+from airsig_sdk.capture.configuration import CameraKind, Setup
 from airsig_sdk.cli.options import Json
 from airsig_sdk.cli.output import REJECTED, report
 from airsig_sdk.errors import UsageError
@@ -26,7 +26,7 @@ def doctor(
 
     import cv2
 
-    from airsig_sdk.capture.checkup import examine
+    from airsig_sdk.capture.diagnostics import examine
 
     # Other cameras are asked for a high rate only so that they give their best.
     expected = saved.fps if saved.kind in (CameraKind.ZED, CameraKind.ZED_USB) and not saved.size else None

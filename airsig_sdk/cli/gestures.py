@@ -53,7 +53,7 @@ def gestures(
     from rich.progress import Progress
 
     from airsig_sdk.evaluation.gestures.contest import streams_from
-    from airsig_sdk.evaluation.gestures.scoring import run_trials, summarise
+    from airsig_sdk.evaluation.gestures.contest_rules import run_trials, summarise
     from airsig_sdk.gestures import Detector, GestureDetector
     from airsig_sdk.training.gestures.contest.methods import METHODS, Budget
 

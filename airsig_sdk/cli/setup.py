@@ -4,12 +4,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from airsig_sdk.capture.calibration import StereoCalibration
 from airsig_sdk.capture.colours import BallColours
-from airsig_sdk.capture.saved import CameraKind, Setup
+from airsig_sdk.capture.configuration import CameraKind, Setup
 from airsig_sdk.cli.options import EyeSize, Json, number_pair
 from airsig_sdk.cli.output import report
 from airsig_sdk.errors import AirSigError, UsageError
+from airsig_sdk.stereo.stereo_calibration import StereoCalibration
 
 Pixel = Annotated[str | None, Option(help="X,Y of this ball in --picture, to learn its colour.")]
 

@@ -27,7 +27,7 @@ def studio(
     key_file: KeyFile = None,
 ) -> None:
     """Open the operator's page: enrol, verify and collect with a camera, a simulated one or a mouse."""
-    from airsig_sdk.gestures.gate import START_COMMAND
+    from airsig_sdk.gestures.segmentation import START_COMMAND
     from airsig_sdk.studio.server import Server
     from airsig_sdk.studio.store import OperatorStore
     from airsig_sdk.studio.workbench import Workbench

@@ -31,8 +31,8 @@ def track(
     import cv2
 
     from airsig_sdk.capture import SvoFile, VideoFile
-    from airsig_sdk.capture.saved import Setup
-    from airsig_sdk.capture.tracking.recording import to_sample, track_recording
+    from airsig_sdk.capture.configuration import Setup
+    from airsig_sdk.capture.tracking.offline import to_sample, track_recording
     from airsig_sdk.files import replace_file
     from airsig_sdk.formats.paper import write_raw, write_tip_tail
     from airsig_sdk.formats.renditions import spline, trace_image

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.evaluation.comparisons import Comparisons
 from airsig_sdk.matching.calibration import Impostors, Tail
 from airsig_sdk.matching.likeness import CALIBRATED_REFERENCES
-from airsig_sdk.sample import Floats
 
 # A curve passes through the likeness that these shares of impostors reach, and extends their line.
 RANDOM_SHARES, SKILLED_SHARES = (0.02, 0.002), (0.25, 0.05)

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.evaluation.writers import Writer
 from airsig_sdk.matching.alignment import Frames, distance, mutual_distances
 from airsig_sdk.matching.encoder import Encoder
 from airsig_sdk.matching.likeness import leeways, likeness, spread_among
-from airsig_sdk.sample import Floats, Layout, Sample
+from airsig_sdk.sample import Layout, Sample
 
 
 @dataclass(frozen=True)

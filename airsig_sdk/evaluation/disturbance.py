@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.random import Generator
 
-from airsig_sdk.sample import Floats, Kind, Sample
+from airsig_sdk.arrays import Floats
+from airsig_sdk.sample import Kind, Sample
 
 MAX_TURN_DEGREES = 25
 SIZES = (0.75, 1.3)

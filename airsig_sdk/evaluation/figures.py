@@ -7,10 +7,10 @@ from functools import partial
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.evaluation.intervals import Curves, Rate, share
 from airsig_sdk.evaluation.metrics import curve_eer, curve_fnmr, eer
 from airsig_sdk.evaluation.scoring import Trials, Visit
-from airsig_sdk.sample import Floats
 
 FMRS = {"skilled": (0.05, 0.01), "random": (0.01, 0.001, 0.0001)}
 OPEN_SET_FPIR = 0.01

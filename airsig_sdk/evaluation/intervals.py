@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.evaluation.metrics import error_curve
-from airsig_sdk.sample import Floats
 
 RESAMPLINGS = 1000
 _THRESHOLDS = 1000

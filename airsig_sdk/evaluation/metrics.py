@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import UsageError
-from airsig_sdk.sample import Floats
 
 
 def error_curve(genuine: ArrayLike, impostor: ArrayLike) -> tuple[Floats, Floats]:

@@ -10,11 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.special import ndtri
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.evaluation.evaluating import Evaluation
 from airsig_sdk.evaluation.metrics import error_curve
 from airsig_sdk.evaluation.scoring import Trials
 from airsig_sdk.evaluation.summary import TITLES
-from airsig_sdk.sample import Floats
 
 COLOURS = {"genuine": "#1b7f5c", "skilled": "#c8442b", "random": "#3b6fb6"}
 _DET_TICKS = np.array([0.01, 0.1, 1, 5, 20, 50]) / 100

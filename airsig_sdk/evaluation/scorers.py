@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import UsageError
 from airsig_sdk.evaluation.selection import Dataset
 from airsig_sdk.evaluation.splits import AIR_TRAINING, DIGIT_CALIBRATION, FOLDS, SVC_TRAINING, fold_of
 from airsig_sdk.matching import Matcher
 from airsig_sdk.matching.alignment import FEATURE_BLOCK, Frames
 from airsig_sdk.matching.features import PLAIN_WEIGHTS, features
-from airsig_sdk.sample import Floats, Kind, Layout, Sample
+from airsig_sdk.sample import Kind, Layout, Sample
 
 DTW = "dtw"
 _DTW_TUNING = SVC_TRAINING[:20] + AIR_TRAINING

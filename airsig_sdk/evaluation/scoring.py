@@ -9,13 +9,14 @@ from functools import cache, partial
 import numpy as np
 from numpy.typing import NDArray
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.evaluation.comparisons import Comparisons, cross_distances
 from airsig_sdk.evaluation.protocol import Draws, Protocol
 from airsig_sdk.evaluation.scorers import Scorer
 from airsig_sdk.evaluation.writers import Writer
 from airsig_sdk.matching.alignment import Frames, mutual_distances
 from airsig_sdk.matching.likeness import leeways
-from airsig_sdk.sample import Floats, Layout, Sample
+from airsig_sdk.sample import Layout, Sample
 
 # A writer and the number of a genuine take that is tried against everyone else.
 Visit = tuple[Writer, int]

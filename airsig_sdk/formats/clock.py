@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from airsig_sdk.sample import Floats
+from airsig_sdk.arrays import Floats
 
 TICKS_PER_SECOND = {
     **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1.0),

@@ -8,10 +8,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import FormatError
 from airsig_sdk.formats.clock import TICKS_PER_SECOND, dated, evident_unit
 from airsig_sdk.formats.table import Table
-from airsig_sdk.sample import Floats, Sample
+from airsig_sdk.sample import Sample
 
 TIP = ("tip_x", "tip_y", "tip_z")
 TAIL = ("tail_x", "tail_y", "tail_z")

@@ -10,13 +10,14 @@ from os import PathLike
 import numpy as np
 from numpy.typing import ArrayLike
 
-from airsig_sdk.capture.calibration import StereoCalibration
-from airsig_sdk.capture.rig import Eye, Rig, to_signer
+from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import FormatError, SampleError
 from airsig_sdk.formats.named import TAIL, TIP
 from airsig_sdk.formats.table import Table
 from airsig_sdk.formats.writing import write_text
-from airsig_sdk.sample import Floats, Sample
+from airsig_sdk.sample import Sample
+from airsig_sdk.stereo.rig import Eye, Rig, to_signer
+from airsig_sdk.stereo.stereo_calibration import StereoCalibration
 
 WIDTH = 6
 RAW_WIDTH = 12

@@ -7,7 +7,6 @@ from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 
-from airsig_sdk.capture.calibration import CalibrationLike, StereoCalibration
 from airsig_sdk.errors import FormatError
 from airsig_sdk.formats.named import Header
 from airsig_sdk.formats.paper import read_paper
@@ -15,6 +14,7 @@ from airsig_sdk.formats.signature_pad import read_signature_pad
 from airsig_sdk.formats.svc import WIDTHS, read_svc
 from airsig_sdk.formats.table import SEPARATORS, Table, lines_of, number, quoted, read_text, split
 from airsig_sdk.sample import Sample
+from airsig_sdk.stereo.stereo_calibration import CalibrationLike, StereoCalibration
 
 MAX_TITLE_LINES = 100
 

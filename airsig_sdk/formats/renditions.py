@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import SampleError
-from airsig_sdk.sample import Floats, Sample
+from airsig_sdk.sample import Sample
 
 POINTS = 512
 IMAGE_SIZE = 224

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import FormatError
 from airsig_sdk.formats.clock import evident_unit, since_1970
 from airsig_sdk.formats.table import MAX_BYTES
-from airsig_sdk.sample import MAX_MAGNITUDE, MAX_POINTS, Floats, Sample
+from airsig_sdk.sample import MAX_MAGNITUDE, MAX_POINTS, Sample
 
 _EXPECTED = "expected the list of strokes that signature_pad's toData() gives"
 

@@ -14,10 +14,11 @@ from pathlib import Path
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import FormatError
 from airsig_sdk.files import as_text, check_file
 from airsig_sdk.formats.clock import dated
-from airsig_sdk.sample import MAX_MAGNITUDE, MAX_POINTS, Floats
+from airsig_sdk.sample import MAX_MAGNITUDE, MAX_POINTS
 
 # The longest sample, with every channel at full precision, takes 10 MB.
 MAX_BYTES = 16 * 2**20

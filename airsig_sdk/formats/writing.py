@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.files import replace_file
 from airsig_sdk.formats.clock import evident_unit
 from airsig_sdk.formats.named import TAIL, TIP
 from airsig_sdk.formats.table import is_gzip
-from airsig_sdk.sample import Floats, Sample
+from airsig_sdk.sample import Sample
 
 
 def write_sample(sample: Sample, path: str | PathLike[str]) -> None:

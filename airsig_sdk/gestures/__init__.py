@@ -3,6 +3,6 @@
 from airsig_sdk.gestures.commands import Command, Detector, Gesture
 from airsig_sdk.gestures.default.detector import GestureDetector
 from airsig_sdk.gestures.events import Event, Step
-from airsig_sdk.gestures.gate import Gate, State
+from airsig_sdk.gestures.segmentation import Gate, State
 
 __all__ = ["Command", "Detector", "Event", "Gate", "Gesture", "GestureDetector", "State", "Step"]

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from airsig_sdk.sample import Floats
+from airsig_sdk.arrays import Floats
 
 FINGERS = ("thumb", "index", "middle", "ring", "pinky")
 HAND = ("palm", *(f"{finger}_{joint}" for finger in FINGERS for joint in ("a", "b", "tip")))

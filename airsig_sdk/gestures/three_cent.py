@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.compiled import compiled, inner
 from airsig_sdk.errors import UsageError
 from airsig_sdk.gestures.motion import Clip, interpolate, wandering
 from airsig_sdk.gestures.ticking import RATE, TickingDetector
-from airsig_sdk.sample import Floats
 
 POINTS = 24
 WINDOWS = np.array([4, 5, 6, 7, 8]) / 6  # of the examples' mean length

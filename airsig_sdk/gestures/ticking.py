@@ -6,9 +6,9 @@ from abc import ABC, abstractmethod
 import numpy as np
 from numpy.typing import ArrayLike
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import UsageError
 from airsig_sdk.gestures.commands import Gesture
-from airsig_sdk.sample import Floats
 
 RATE = 20.0  # Hz
 LONGEST_GAP = 0.5  # seconds of lost points that are bridged; after more, the stream starts afresh

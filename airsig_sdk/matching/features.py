@@ -3,10 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.compiled import compiled, inner
 from airsig_sdk.matching.points import LIFTED, PRESSURE
 from airsig_sdk.matching.track import even_track
-from airsig_sdk.sample import Floats, Kind, Layout, Sample
+from airsig_sdk.sample import Kind, Layout, Sample
 
 TIP_FEATURES, TAIL_FEATURES = 21, 7
 # The rows that suit alignment as they are, with weights tuned on SVC 2004 U1-U20 and air-signatures w01-w30.

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.matching.alignment import Frames
-from airsig_sdk.sample import Floats, Kind, Layout
+from airsig_sdk.sample import Kind, Layout
 
 # How far apart a typical writer's takes lie, in SVC 2004 U1-U20 and air-signatures w01-w30.
 TYPICAL_SPREAD = 0.6

@@ -6,6 +6,7 @@ from os import PathLike
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import SampleError, UsageError
 from airsig_sdk.matching.alignment import Frames, distance, mutual_distances
 from airsig_sdk.matching.calibration import CALIBRATION_FILE, SECURITY_LEVELS, Calibration
@@ -14,7 +15,7 @@ from airsig_sdk.matching.likeness import TYPICAL_SPREAD, leeways, likeness, spre
 from airsig_sdk.matching.template import MAX_REFERENCES, Template, shared_layout
 from airsig_sdk.matching.track import check_usable
 from airsig_sdk.results import Match
-from airsig_sdk.sample import Floats, Layout, Sample, require_sample
+from airsig_sdk.sample import Layout, Sample, require_sample
 
 
 class Matcher:

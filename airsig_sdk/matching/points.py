@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.compiled import compiled, inner
-from airsig_sdk.sample import Floats, Layout, Sample
+from airsig_sdk.sample import Layout, Sample
 
 # Rows of a track.
 TIP, DIRECTION, PRESSURE, LIFTED = slice(0, 3), slice(3, 6), 6, 7

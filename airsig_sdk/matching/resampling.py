@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.compiled import compiled
 from airsig_sdk.matching.points import CHANNELS, LIFTED
-from airsig_sdk.sample import Floats
 
 MIN_FRAMES = 16
 _OVERSAMPLING = 3

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.compiled import compiled
 from airsig_sdk.errors import SampleError
 from airsig_sdk.matching.points import LIFTED, TIP, apart, tracked_points, without_strays
 from airsig_sdk.matching.resampling import MIN_FRAMES, gaussian, resampled
 from airsig_sdk.matching.sharing import shared
-from airsig_sdk.sample import Floats, Kind, Layout, Sample
+from airsig_sdk.sample import Kind, Layout, Sample
 
 Rows = NDArray[np.intp]
 

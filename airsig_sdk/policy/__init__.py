@@ -4,6 +4,6 @@ from airsig_sdk.policy.enrolment import check_agreement, check_takes
 from airsig_sdk.policy.identification import Fit, fit, surcharge
 from airsig_sdk.policy.lockout import Failures
 from airsig_sdk.policy.quality import judge
-from airsig_sdk.policy.replay import Probe
+from airsig_sdk.replay.check import Probe
 
 __all__ = ["Failures", "Fit", "Probe", "check_agreement", "check_takes", "fit", "judge", "surcharge"]

@@ -7,7 +7,7 @@ from typing import NoReturn
 from airsig_sdk.errors import EnrolmentError, SampleError, UsageError
 from airsig_sdk.matching import MAX_REFERENCES
 from airsig_sdk.policy.quality import judge
-from airsig_sdk.policy.replay import Probe
+from airsig_sdk.replay.check import Probe
 from airsig_sdk.results import Flaw
 from airsig_sdk.sample import Sample
 

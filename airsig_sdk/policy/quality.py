@@ -6,10 +6,11 @@ air-signatures w01-w30, and after it, where it applies to pads, that of SVC 2004
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.matching import check_usable
 from airsig_sdk.policy import shape
 from airsig_sdk.results import Flaw, Quality
-from airsig_sdk.sample import Floats, Kind, Sample
+from airsig_sdk.sample import Kind, Sample
 
 MIN_TRACKED_SHARE = 0.5  # of the rows; 0.997
 MAX_GAP_SHARE = 0.7  # of the time; 0.38

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.compiled import compiled, inner
-from airsig_sdk.sample import Floats
 
 _OUTLINE_POINTS = 64
 

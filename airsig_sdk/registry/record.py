@@ -15,10 +15,11 @@ from io import BytesIO
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.matching import Matcher, Template
 from airsig_sdk.matching.sketch import sketch
-from airsig_sdk.policy.replay import TRACE_BYTES, Probe
-from airsig_sdk.sample import Floats, Kind, Layout, Sample
+from airsig_sdk.replay.check import TRACE_BYTES, Probe
+from airsig_sdk.sample import Kind, Layout, Sample
 from enrolment_db import Parts
 
 # Raise this when the same model would give another sketch, template or trace, or other bytes for them.

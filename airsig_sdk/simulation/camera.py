@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from airsig_sdk.capture.frames import Image, StereoFrame
-from airsig_sdk.capture.rig import Rig, to_signer
 from airsig_sdk.errors import FormatError
 from airsig_sdk.simulation.painting import Painter
 from airsig_sdk.simulation.scene import DEFAULT_RIG, Scene
+from airsig_sdk.stereo.rig import Rig, to_signer
 
 Stream = Iterable[tuple[float, ArrayLike, ArrayLike | None]]
 MOST_MOMENTS = 12

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import UsageError
-from airsig_sdk.sample import Floats
 
 Points = NDArray[np.complex128]
 Flags = NDArray[np.bool_]

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.random import Generator
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import UsageError
-from airsig_sdk.sample import Floats
 from airsig_sdk.simulation.curves import smooth, wander, whole
 from airsig_sdk.simulation.outlines import COMMANDS, Outline
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator, default_rng
 
-from airsig_sdk.sample import Floats, Kind
+from airsig_sdk.arrays import Floats
+from airsig_sdk.sample import Kind
 from airsig_sdk.simulation.curves import Flags, Points, smooth, spread, unit, wander
 
 # The mean and the deviation between people of each habit, on SVC 2004 U1-U20 and air-signatures w01-w30.

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from airsig_sdk.sample import Floats
+from airsig_sdk.arrays import Floats
 from airsig_sdk.simulation.curves import Flags, Points, read_between, scatter, smooth, spread, wander
 
 

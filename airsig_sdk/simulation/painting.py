@@ -5,11 +5,11 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.capture.frames import Image
-from airsig_sdk.capture.rig import Eye, Rig
 from airsig_sdk.compiled import compiled
-from airsig_sdk.sample import Floats
 from airsig_sdk.simulation.scene import Scene
+from airsig_sdk.stereo.rig import Eye, Rig
 
 STICK, SKIN = (60.0, 70.0, 80.0), (115.0, 145.0, 200.0)
 STICK_RADIUS_M, FINGER_RADIUS_M = 0.0035, 0.012

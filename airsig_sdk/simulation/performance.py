@@ -6,8 +6,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import SampleError
-from airsig_sdk.sample import Floats, Kind, Sample
+from airsig_sdk.sample import Kind, Sample
 from airsig_sdk.simulation.curves import whole
 from airsig_sdk.simulation.drawing import draw_command
 

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import SampleError
-from airsig_sdk.sample import MAX_POINTS, Floats, Kind, Sample
+from airsig_sdk.sample import MAX_POINTS, Kind, Sample
 from airsig_sdk.simulation.curves import Flags, Points, smooth, unit
 from airsig_sdk.simulation.hand import Motion
 from airsig_sdk.simulation.sensors import AIR_HZ, PAD_HZ, from_angles, in_space, shaken, to_angles

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.capture.frames import Image
-from airsig_sdk.capture.rig import Eye, Rig
 from airsig_sdk.errors import SampleError
-from airsig_sdk.sample import Floats, Sample
+from airsig_sdk.sample import Sample
+from airsig_sdk.stereo.rig import Eye, Rig
 
 Bgr = tuple[float, float, float]
 

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.random import Generator
 
-from airsig_sdk.sample import Floats, Sample
+from airsig_sdk.arrays import Floats
+from airsig_sdk.sample import Sample
 from airsig_sdk.simulation.hand import Hand, Motion
 
 PEN_M = 0.15

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.random import Generator
 
-from airsig_sdk.sample import Floats
+from airsig_sdk.arrays import Floats
 from airsig_sdk.simulation.curves import Flags, Points, scatter, wander
 
 SKEW = 0.25  # the lognormal's sigma

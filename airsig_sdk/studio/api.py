@@ -6,14 +6,14 @@ from typing import Any, TypeVar
 from flask import Blueprint, Response, request
 from werkzeug.exceptions import HTTPException
 
-from airsig_sdk.capture.saved import Setup
+from airsig_sdk.capture.configuration import Setup
 from airsig_sdk.errors import AirSigError, UsageError
 from airsig_sdk.registry.names import normal_name
 from airsig_sdk.sample import Sample
-from airsig_sdk.studio.actors import Role
 from airsig_sdk.studio.feed import Feed
-from airsig_sdk.studio.figures import Json
 from airsig_sdk.studio.preview import Ball
+from airsig_sdk.studio.signature_plots import Json
+from airsig_sdk.studio.simulated_users import Role
 from airsig_sdk.studio.takes import Input, Take
 from airsig_sdk.studio.workbench import TAKES, Workbench
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from airsig_sdk.errors import FormatError
 from airsig_sdk.sample import Sample
-from airsig_sdk.studio.figures import Json
+from airsig_sdk.studio.signature_plots import Json
 
 FORGERIES = "forgeries"
 

@@ -8,15 +8,15 @@ from dataclasses import replace
 
 from airsig_sdk.capture.cameras.live import LiveCamera
 from airsig_sdk.capture.colours import BallColours
+from airsig_sdk.capture.configuration import Setup
 from airsig_sdk.capture.frames import Camera
-from airsig_sdk.capture.saved import Setup
 from airsig_sdk.capture.tracking import PenTracker, Sighting
 from airsig_sdk.errors import AirSigError, UsageError
 from airsig_sdk.gestures.events import Event, Step
-from airsig_sdk.gestures.gate import Gate, State
-from airsig_sdk.studio.actors import Cast, Role, Stage
-from airsig_sdk.studio.figures import Json
+from airsig_sdk.gestures.segmentation import Gate, State
 from airsig_sdk.studio.preview import Ball, Preview
+from airsig_sdk.studio.signature_plots import Json
+from airsig_sdk.studio.simulated_users import Cast, Role, Stage
 from airsig_sdk.studio.takes import Input, Takes
 
 UNWATCHED_S = 15.0  # after which a page is taken to be closed, and the camera is let go

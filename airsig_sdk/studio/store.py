@@ -10,7 +10,7 @@ from airsig_sdk.registry.record import decode_takes
 from airsig_sdk.registry.storage import store_errors
 from airsig_sdk.sample import Kind, Sample
 from airsig_sdk.sdk import AirSig
-from airsig_sdk.studio.figures import Json, comparison
+from airsig_sdk.studio.signature_plots import Json, comparison
 
 LISTED = 50
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from airsig_sdk.errors import AlreadyEnrolledError, EnrolmentError, UsageError
-from airsig_sdk.gestures.flow import TAKES
-from airsig_sdk.gestures.gate import START_COMMAND
+from airsig_sdk.gestures.capture_session import TAKES
+from airsig_sdk.gestures.segmentation import START_COMMAND
 from airsig_sdk.results import Decision, Reason
-from airsig_sdk.studio.actors import Cast
 from airsig_sdk.studio.collection import Collection
 from airsig_sdk.studio.feed import Feed, SavedFeed, SimulatedFeed
-from airsig_sdk.studio.figures import Json, figure
+from airsig_sdk.studio.signature_plots import Json, figure
+from airsig_sdk.studio.simulated_users import Cast
 from airsig_sdk.studio.store import OperatorStore, seconds
 from airsig_sdk.studio.takes import Input, Take, Takes
 

@@ -15,7 +15,7 @@ import numpy as np
 from airsig_sdk import Matcher, Sample
 from airsig_sdk.evaluation.metrics import eer
 from airsig_sdk.gestures.commands import Command, Gesture
-from airsig_sdk.gestures.gate import Gate
+from airsig_sdk.gestures.segmentation import Gate
 from airsig_sdk.simulation import Performance
 
 REFERENCES = 5

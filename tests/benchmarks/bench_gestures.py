@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from timing import race
 
-from airsig_sdk.evaluation.gestures.datasets import everyday_motion, shrec21
+from airsig_sdk.evaluation.gestures.gesture_sets import everyday_motion, shrec21
 from airsig_sdk.evaluation.gestures.streams import Stream
 from airsig_sdk.gestures import Command, GestureDetector
 from airsig_sdk.gestures.motion import Clip

@@ -14,7 +14,7 @@ from inputs import takes
 from timing import check
 
 from airsig_sdk import AirSig, SourceEndedError
-from airsig_sdk.capture.cameras.feed import MAX_LAG_S
+from airsig_sdk.capture.cameras.frame_reader import MAX_LAG_S
 from airsig_sdk.simulation import Signer, hands_free_stream
 from airsig_sdk.simulation.camera import SimulatedCamera
 from enrolment_db import new_key

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from airsig_sdk import FormatError, Sample
 from airsig_sdk.capture import StereoCalibration
-from airsig_sdk.capture.saved import CameraKind, Setup
+from airsig_sdk.capture.configuration import CameraKind, Setup
 from airsig_sdk.matching.calibration import Calibration
 from airsig_sdk.simulation.scene import DEFAULT_RIG
 

@@ -5,11 +5,11 @@ import pytest
 
 from airsig_sdk import FormatError, Sample, UsageError
 from airsig_sdk.evaluation.gestures.continuous import score
-from airsig_sdk.evaluation.gestures.datasets import everyday_motion
+from airsig_sdk.evaluation.gestures.gesture_sets import everyday_motion
 from airsig_sdk.evaluation.gestures.streams import Mark, Stream
 from airsig_sdk.gestures import Command, GestureDetector
 from airsig_sdk.gestures.default.network import SHIPPED
-from airsig_sdk.gestures.gate import START_COMMAND
+from airsig_sdk.gestures.segmentation import START_COMMAND
 from airsig_sdk.simulation import draw_command
 from airsig_sdk.simulation.drawing import draw, stretched
 from airsig_sdk.simulation.outlines import lines

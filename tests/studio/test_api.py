@@ -9,7 +9,7 @@ import pytest
 from airsig_sdk import Sample
 from airsig_sdk.capture import StereoCalibration
 from airsig_sdk.capture.colours import BallColours
-from airsig_sdk.capture.saved import CameraKind, Setup
+from airsig_sdk.capture.configuration import CameraKind, Setup
 from airsig_sdk.evaluation.datasets import read_writers
 from airsig_sdk.simulation import Performance
 from airsig_sdk.simulation.camera import SimulatedCamera

@@ -6,7 +6,7 @@ from airsig_sdk import Kind, Matcher
 from airsig_sdk.evaluation.writers import simulated_writer
 from airsig_sdk.matching.encoder import NETWORK_FILE, PROJECTION_FILE, Encoder
 from airsig_sdk.matching.features import features
-from airsig_sdk.training.export import export
+from airsig_sdk.training.onnx_export import export
 from airsig_sdk.training.verifier import fitting, pipeline
 from airsig_sdk.training.verifier.corpus import Corpus, Group
 from airsig_sdk.training.verifier.episodes import Source, draw_batch

@@ -5,10 +5,10 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack
 from typing import Self
 
-from airsig_sdk.capture.cameras.feed import Feed, Frame
+from airsig_sdk.capture.cameras.frame_reader import Feed, Frame
 from airsig_sdk.capture.frames import StereoFrame
-from airsig_sdk.capture.rig import Rig
 from airsig_sdk.errors import CameraError
+from airsig_sdk.stereo.rig import Rig
 
 PAPER_FPS = 100
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from airsig_sdk.capture.calibration import CalibrationLike, StereoCalibration
-from airsig_sdk.capture.cameras.feed import Feed
+from airsig_sdk.capture.cameras.frame_reader import Feed
 from airsig_sdk.capture.cameras.live import PAPER_FPS, LiveCamera
 from airsig_sdk.capture.frames import Image, StereoFrame
-from airsig_sdk.capture.rig import Rig
 from airsig_sdk.errors import CameraError, UsageError
+from airsig_sdk.stereo.rig import Rig
+from airsig_sdk.stereo.stereo_calibration import CalibrationLike, StereoCalibration
 
 Device = int | str
 

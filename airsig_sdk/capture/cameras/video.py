@@ -8,10 +8,10 @@ from typing import Self
 import cv2
 import numpy as np
 
-from airsig_sdk.capture.calibration import CalibrationLike, StereoCalibration
 from airsig_sdk.capture.frames import StereoFrame
-from airsig_sdk.capture.rig import Rig
 from airsig_sdk.errors import CameraError
+from airsig_sdk.stereo.rig import Rig
+from airsig_sdk.stereo.stereo_calibration import CalibrationLike, StereoCalibration
 
 # Only AVI states its length exactly. Elsewhere a longer sound track adds a few of its packets.
 LENGTH_SLACK_S = 0.1

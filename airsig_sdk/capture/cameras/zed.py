@@ -13,8 +13,8 @@ import numpy as np
 
 from airsig_sdk.capture.cameras.live import PAPER_FPS, LiveCamera
 from airsig_sdk.capture.frames import Image, StereoFrame
-from airsig_sdk.capture.rig import Eye, Rig
 from airsig_sdk.errors import CameraError
+from airsig_sdk.stereo.rig import Eye, Rig
 
 _WITHOUT_SDK = "without the SDK, use it as a USB camera: airsig setup zed-usb --calibration SN<serial>.conf"
 ADVICE = {

@@ -8,14 +8,14 @@ from itertools import product
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.capture.colours import Colour
 from airsig_sdk.capture.frames import StereoFrame
-from airsig_sdk.capture.tracking.fix import Fix, Tether, lag, measure
+from airsig_sdk.capture.tracking.blobs import find_spots
+from airsig_sdk.capture.tracking.measurement import Fix, Tether, lag, measure
 from airsig_sdk.capture.tracking.outline import NO_DISC, Disc, Outline
 from airsig_sdk.capture.tracking.pixels import NO_IMAGE, band
-from airsig_sdk.capture.tracking.spots import find_spots
 from airsig_sdk.capture.tracking.stereo import LEFT, RIGHT, Stereo
-from airsig_sdk.sample import Floats
 
 # Tuned on video rendered from air-signatures w01-w30.
 MIN_SUPPORT, CLEAR_SUPPORT, SURE_SUPPORT = 0.45, 0.7, 0.8

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.capture.frames import Image
 from airsig_sdk.capture.tracking.pixels import Band, chroma, in_band, pixel
 from airsig_sdk.compiled import compiled
-from airsig_sdk.sample import Floats
 
 # Tuned on video rendered from air-signatures w01-w30, and on shaded discs, before photographs.
 REACH = 10  # samples on each side of the expected edge, half a pixel apart for a small ball

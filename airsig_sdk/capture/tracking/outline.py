@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.capture.frames import Image
 from airsig_sdk.capture.tracking.edge import REACH, find_edge, sample
 from airsig_sdk.capture.tracking.pixels import NO_IMAGE, Band, chroma, compile_once, in_band, pixel
 from airsig_sdk.compiled import compiled, inner
-from airsig_sdk.sample import Floats
 
 Disc = tuple[float, float, float]  # x, y, radius
 NO_DISC = (0.0, 0.0, -9.0)

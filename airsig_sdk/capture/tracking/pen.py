@@ -8,13 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.capture.frames import StereoFrame
-from airsig_sdk.capture.rig import to_signer
 from airsig_sdk.capture.tracking.ball import CLEAR_SUPPORT, STALE_S, UNCOVERED, Ball
-from airsig_sdk.capture.tracking.fix import Fix, Tether, lag
+from airsig_sdk.capture.tracking.measurement import Fix, Tether, lag
 from airsig_sdk.capture.tracking.outline import Disc, Outline
 from airsig_sdk.capture.tracking.stereo import LEFT, RIGHT, Stereo
-from airsig_sdk.sample import Floats
+from airsig_sdk.stereo.rig import to_signer
 
 TIP, TAIL = 0, 1
 DISPARITY_NOISE = 0.12  # pixels, for a ball in plain view

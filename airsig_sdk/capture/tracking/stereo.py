@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from airsig_sdk.capture.rig import Eye, Rig
+from airsig_sdk.arrays import Floats
 from airsig_sdk.capture.tracking.outline import Disc
 from airsig_sdk.compiled import compiled, inner
-from airsig_sdk.sample import Floats
+from airsig_sdk.stereo.rig import Eye, Rig
 
 LEFT, RIGHT = 0, 1
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from airsig_sdk.capture.colours import BallColours
 from airsig_sdk.capture.frames import StereoFrame
-from airsig_sdk.capture.rig import Rig
+from airsig_sdk.capture.tracking.detection import Search
 from airsig_sdk.capture.tracking.pen import Pen, Sighting
-from airsig_sdk.capture.tracking.search import Search
 from airsig_sdk.capture.tracking.stereo import Stereo
 from airsig_sdk.errors import CameraError
+from airsig_sdk.stereo.rig import Rig
 
 FORGET_S = 0.5
 DOUBT_UNSEEN_S, DOUBT_STILL_S = 0.15, 0.6

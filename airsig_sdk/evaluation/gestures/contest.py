@@ -6,7 +6,7 @@ import numpy as np
 
 from airsig_sdk.errors import UsageError
 from airsig_sdk.evaluation.gestures.contest_files import read_contest_folder
-from airsig_sdk.evaluation.gestures.datasets import Part, shrec19, shrec21, without_commands
+from airsig_sdk.evaluation.gestures.gesture_sets import Part, shrec19, shrec21, without_commands
 from airsig_sdk.evaluation.gestures.splicing import splice_all
 from airsig_sdk.evaluation.gestures.streams import Stream
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from airsig_sdk.errors import FormatError
 from airsig_sdk.evaluation.folders import is_recording
-from airsig_sdk.evaluation.gestures.datasets import naming
+from airsig_sdk.evaluation.gestures.gesture_sets import naming
 from airsig_sdk.evaluation.gestures.streams import Mark, Stream
 from airsig_sdk.formats.table import SEPARATORS, Table, number, quoted, read_lines
 from airsig_sdk.gestures.commands import Command

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import binomtest, chi2
 
-from airsig_sdk.evaluation.gestures.datasets import (
+from airsig_sdk.evaluation.gestures.gesture_sets import (
     COMMAND_LOOKALIKES,
     COMMANDS,
     everyday_motion,

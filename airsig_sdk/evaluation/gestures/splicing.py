@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import UsageError
 from airsig_sdk.evaluation.gestures.streams import Mark, Stream
 from airsig_sdk.gestures.motion import HAND, INDEX_TIP, PALM, Clip
-from airsig_sdk.sample import Floats
 
 LEAD, TRAIL = (3.0, 8.0), 3.0  # seconds of background before and after the gesture
 TURN = 0.4  # seconds in which the background takes on the clip's velocity

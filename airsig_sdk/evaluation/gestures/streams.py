@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import UsageError
 from airsig_sdk.gestures.commands import Detector, Gesture
 from airsig_sdk.gestures.motion import HAND, INDEX_TIP, Clip, interpolate
-from airsig_sdk.sample import Floats
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.gestures.commands import Command
-from airsig_sdk.gestures.default.trail import TRAVELLED, T, X, Y, row_at
-from airsig_sdk.sample import Floats
+from airsig_sdk.gestures.default.path_history import TRAVELLED, T, X, Y, row_at
 
 # Chosen on the validation streams and on simulated commands.
 SETTLE = 0.045  # seconds in which a better reading may come

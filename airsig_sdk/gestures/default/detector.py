@@ -9,14 +9,15 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import UsageError
 from airsig_sdk.gestures.commands import Gesture
 from airsig_sdk.gestures.default import own
 from airsig_sdk.gestures.default.deciding import Decider, Sighting
 from airsig_sdk.gestures.default.network import NAMES, SHIPPED, read_weights
+from airsig_sdk.gestures.default.path_history import extend_all, new_trail
 from airsig_sdk.gestures.default.spotting import new_spotting, spot
-from airsig_sdk.gestures.default.trail import extend_all, new_trail
-from airsig_sdk.sample import Floats, Sample
+from airsig_sdk.sample import Sample
 
 THRESHOLD = 0.7  # on the mean logit of two looks; chosen on the validation streams
 LOOK_SECONDS = 1 / 15

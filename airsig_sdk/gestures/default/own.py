@@ -6,10 +6,11 @@ from itertools import islice
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.compiled import compiled
 from airsig_sdk.errors import UsageError
 from airsig_sdk.gestures.default.deciding import Sighting
-from airsig_sdk.gestures.default.trail import (
+from airsig_sdk.gestures.default.path_history import (
     MEMORY,
     TRAVELLED,
     T,
@@ -21,7 +22,7 @@ from airsig_sdk.gestures.default.trail import (
     read_back,
     row_at,
 )
-from airsig_sdk.sample import Floats, Sample
+from airsig_sdk.sample import Sample
 
 FEWEST, MOST = 3, 20  # examples
 REST = 0.5  # seconds

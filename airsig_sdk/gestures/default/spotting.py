@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.compiled import compiled, inner
 from airsig_sdk.gestures.default.network import JUDGE, JUDGE_SIZE, SCREEN, SHARE, WORK, run
-from airsig_sdk.gestures.default.trail import TRAVELLED, T, row_at
+from airsig_sdk.gestures.default.path_history import TRAVELLED, T, row_at
 from airsig_sdk.gestures.default.views import FEATURES, LENGTHS, Counts, Singles, look
-from airsig_sdk.sample import Floats
 
 UNSEEN = -4.0  # the logit of a command that no view shows
 IDLE_LOOKS = 4  # a length is viewed once in so many looks, unless it or a neighbour just passed the screen

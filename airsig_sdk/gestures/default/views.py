@@ -6,9 +6,9 @@ So a figure looks the same whatever its size, speed and frame rate, in the view 
 import numpy as np
 from numpy.typing import NDArray
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.compiled import compiled, inner
-from airsig_sdk.gestures.default.trail import MEMORY, TRAVELLED, T, X, Y, Z, read_back, row_at
-from airsig_sdk.sample import Floats
+from airsig_sdk.gestures.default.path_history import MEMORY, TRAVELLED, T, X, Y, Z, read_back, row_at
 
 Singles = NDArray[np.float32]
 Flags = NDArray[np.bool_]

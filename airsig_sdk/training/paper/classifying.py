@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import nn
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.formats.renditions import POINTS, spline
-from airsig_sdk.sample import Floats
 from airsig_sdk.training.paper.fitting import Labelled, Progress, Schedule, fit, log_probabilities
 from airsig_sdk.training.paper.protocol import Scores, Split, Takes
 from airsig_sdk.training.paper.rows import Pen

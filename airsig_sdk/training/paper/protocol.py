@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import UsageError
 from airsig_sdk.evaluation.metrics import eer
 from airsig_sdk.evaluation.writers import Writer
-from airsig_sdk.sample import Floats, Sample
+from airsig_sdk.sample import Sample
 
 # Takes to train and to validate, by a writer's takes in all: T3AAS-v1, SVC 2004 and the Leap Motion set.
 _SPLITS = {25: (16, 4), 20: (10, 2), 14: (8, 2)}

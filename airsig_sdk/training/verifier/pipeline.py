@@ -14,7 +14,7 @@ from airsig_sdk.matching.calibration import CALIBRATION_FILE, Calibration, Impos
 from airsig_sdk.matching.encoder import NETWORK_FILE, PROJECTION_FILE, Encoder
 from airsig_sdk.matching.features import TAIL_FEATURES, TIP_FEATURES
 from airsig_sdk.sample import Kind, Layout
-from airsig_sdk.training.export import export
+from airsig_sdk.training.onnx_export import export
 from airsig_sdk.training.verifier.corpus import Corpus
 from airsig_sdk.training.verifier.fitting import fit
 from airsig_sdk.training.verifier.pooling import fit_projection

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from airsig_sdk.capture import Eye, Rig, StereoCalibration
-from airsig_sdk.capture.cameras import feed
+from airsig_sdk.capture.cameras import frame_reader
 
 
 @pytest.fixture(scope="session")
@@ -37,7 +37,7 @@ def film(tmp_path):
 @pytest.fixture
 def impatient(monkeypatch):
     for name in ("OPENING_S", "SILENCE_S", "CLOSING_S"):
-        monkeypatch.setattr(feed, name, 0.2)
+        monkeypatch.setattr(frame_reader, name, 0.2)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 
 from airsig_sdk import CameraError
 from airsig_sdk.capture import SideBySideCamera, VideoFile, WebcamPair, ZedUsbCamera
-from airsig_sdk.capture.cameras import feed
+from airsig_sdk.capture.cameras import frame_reader
 from airsig_sdk.capture.cameras.usb import Picture, _Pairing
 
 DARK, LIGHT = (np.full((240, 320, 3), shade, np.uint8) for shade in (40, 200))
@@ -73,9 +73,9 @@ def test_after_a_pause_no_buffered_frame_is_handed_over(plug, conf, clock):
     with SideBySideCamera(conf) as camera:
         frames = iter(camera)
         next(frames)
-        time.sleep(feed.MAX_LAG_S + 0.05)
+        time.sleep(frame_reader.MAX_LAG_S + 0.05)
         resumed = time.monotonic()
-        assert next(frames).t > resumed - feed.MAX_LAG_S / 2
+        assert next(frames).t > resumed - frame_reader.MAX_LAG_S / 2
 
 
 def test_two_webcams_give_each_eye_its_own_time(plug, conf):

@@ -10,9 +10,9 @@ from typer.testing import CliRunner
 
 from airsig_sdk import AirSig, CameraError, FormatError, UsageError
 from airsig_sdk.capture import PenSource, SideBySideCamera, StereoFrame, VideoFile, to_signer
-from airsig_sdk.capture.checkup import check_calibration
-from airsig_sdk.capture.held import HeldSource
-from airsig_sdk.capture.saved import Setup
+from airsig_sdk.capture.configuration import Setup
+from airsig_sdk.capture.diagnostics import check_calibration
+from airsig_sdk.capture.lazy_source import LazySource
 from airsig_sdk.cli import app
 
 ORANGE, GREEN, BLUE = (20, 120, 240), (60, 190, 50), (230, 70, 30)
@@ -44,7 +44,7 @@ def test_with_nothing_saved_the_error_says_how_to_set_up():
 
 
 def test_a_list_is_read_on_from_one_capture_to_the_next():
-    held = HeldSource([(t, (0, 0, 1), None) for t in range(3)])
+    held = LazySource([(t, (0, 0, 1), None) for t in range(3)])
     assert [next(held.points())[0] for _ in range(3)] == [0, 1, 2]
 
 
@@ -52,7 +52,7 @@ def test_the_saved_camera_is_found_without_its_calibration_file(small_rig, film,
     video = film(picture(small_rig, n) for n in range(40))
     assert airsig("setup", "video", video, "--calibration", conf)[0] == 0
     conf.unlink()
-    held = HeldSource(None)
+    held = LazySource(None)
     *_, (t, tip, tail) = held.points()
     assert t == pytest.approx(39 / 50)
     assert_allclose([tip, tail], to_signer(pen(39)), atol=0.01)

@@ -6,7 +6,7 @@ import pytest
 from skimage import data
 
 from airsig_sdk.capture import BallColours, Eye, PenTracker, StereoFrame, track_video
-from airsig_sdk.capture.tracking import ball_mask, recording, track_recording
+from airsig_sdk.capture.tracking import ball_mask, offline, track_recording
 from airsig_sdk.errors import CameraError, UsageError
 from airsig_sdk.simulation.camera import SimulatedCamera
 from airsig_sdk.simulation.scene import DEFAULT_RIG, Scene
@@ -120,7 +120,7 @@ def test_a_still_pair_is_taken_back_once_the_pen_comes():
 
 
 def test_a_long_wait_before_signing_is_recovered(monkeypatch):
-    monkeypatch.setattr(recording, "HINDSIGHT_BYTES", 20 * 6 * 672 * 376)
+    monkeypatch.setattr(offline, "HINDSIGHT_BYTES", 20 * 6 * 672 * 376)
     camera, truth = film(lambda t: pose(max(t - 0.8, 0)), ORCHARD, seconds=1.3)
     assert not any(live(camera)[30].seen)
     assert errors_mm(track_recording(camera), truth).max() < 10

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from airsig_sdk.errors import FormatError, UsageError
-from airsig_sdk.evaluation.gestures import datasets
+from airsig_sdk.evaluation.gestures import gesture_sets
 from airsig_sdk.evaluation.gestures.contest_files import read_contest_file
-from airsig_sdk.evaluation.gestures.scoring import Trial, summarise
+from airsig_sdk.evaluation.gestures.contest_rules import Trial, summarise
 from airsig_sdk.evaluation.gestures.splicing import PARENTS, jitter, splice
 from airsig_sdk.evaluation.gestures.streams import Mark, Stream
 from airsig_sdk.gestures.commands import Gesture
@@ -53,7 +53,7 @@ def test_a_short_background_is_refused():
 
 def test_background_leaves_out_commands_and_keeps_other_gestures():
     stream = Stream(*moving(30, 50, [0, 0, 0]), (Mark("tap", 2, 3), Mark("v", 10, 11)))
-    before, after = datasets.without_commands([stream])
+    before, after = gesture_sets.without_commands([stream])
     assert (before.t[-1], after.t[0]) == pytest.approx((9, 12.5), abs=0.03)
     assert (before.marks, after.marks) == ((Mark("tap", 2, 3),), ())
 
@@ -117,15 +117,15 @@ def test_a_bad_contest_file_names_the_cause(hidden, contest_text, tmp_path, old,
 
 
 def test_the_real_sets(real_data):
-    clips = datasets.shrec19(real_data, "train")
-    assert (len(clips), {clip.name for clip in clips}) == (60, set(datasets.COMMANDS))
-    assert len(datasets.shapes(real_data)) == 7 * 26
-    assert [stream.source for stream in datasets.everyday_motion(real_data, "test")] == [
+    clips = gesture_sets.shrec19(real_data, "train")
+    assert (len(clips), {clip.name for clip in clips}) == (60, set(gesture_sets.COMMANDS))
+    assert len(gesture_sets.shapes(real_data)) == 7 * 26
+    assert [stream.source for stream in gesture_sets.everyday_motion(real_data, "test")] == [
         "p09a",
         "p11a",
         "p11u",
     ]
-    streams = datasets.shrec21(real_data, "test", hand=True)
+    streams = gesture_sets.shrec21(real_data, "test", hand=True)
     assert [int(stream.source) for stream in streams] == list(range(73, 109))
     for recordings in (clips, streams):  # in both, the finger points away from the signer
         assert (

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from airsig_sdk.cli import app
 from airsig_sdk.errors import FormatError, UsageError
-from airsig_sdk.evaluation.gestures.scoring import run_trials, summarise
+from airsig_sdk.evaluation.gestures.contest_rules import run_trials, summarise
 from airsig_sdk.gestures.motion import Clip
 from airsig_sdk.gestures.three_cent import ThreeCent
 from airsig_sdk.training.gestures.contest.decisions import Onset, Span

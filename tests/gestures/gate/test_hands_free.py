@@ -20,7 +20,7 @@ from airsig_sdk import (
     SourceEndedError,
     UsageError,
 )
-from airsig_sdk.capture.held import HeldSource
+from airsig_sdk.capture.lazy_source import LazySource
 from airsig_sdk.cli import app
 from airsig_sdk.gestures import Gate
 from airsig_sdk.simulation import hands_free_stream
@@ -152,7 +152,7 @@ def test_the_commands_go_live_without_files(monkeypatch, ada, grace):
 
     assert "airsig setup" in airsig("verify", "ada").stdout
     stream = hands_free_stream([*ada, grace[0]], START, rate=30)
-    monkeypatch.setattr(HeldSource, "_start", lambda _: stream)
+    monkeypatch.setattr(LazySource, "_start", lambda _: stream)
     enrolled = airsig("enrol", "ada")
     assert json.loads(enrolled.stdout)["takes"] == 5
     assert f"Draw a {START}" in enrolled.stderr and "Take 5 of 5" in enrolled.stderr

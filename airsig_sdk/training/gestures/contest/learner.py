@@ -9,11 +9,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import UsageError
 from airsig_sdk.evaluation.gestures.streams import Stream
 from airsig_sdk.gestures.motion import HAND
 from airsig_sdk.gestures.ticking import RATE, TickingDetector
-from airsig_sdk.sample import Floats
 from airsig_sdk.training.gestures.contest.fitting import NO_GESTURE, Example
 from airsig_sdk.training.gestures.contest.methods import Arrays, Budget
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from airsig_sdk.errors import FormatError, UsageError
-from airsig_sdk.evaluation.gestures.datasets import naming
+from airsig_sdk.evaluation.gestures.gesture_sets import naming
 from airsig_sdk.evaluation.gestures.streams import Stream
 from airsig_sdk.extras import require_training
 from airsig_sdk.files import replace_file

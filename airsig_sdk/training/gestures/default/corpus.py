@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from airsig_sdk.evaluation.gestures.datasets import (
+from airsig_sdk.arrays import Floats
+from airsig_sdk.evaluation.gestures.gesture_sets import (
     COMMANDS,
     everyday_motion,
     shrec19,
@@ -14,7 +15,7 @@ from airsig_sdk.evaluation.gestures.datasets import (
 )
 from airsig_sdk.evaluation.gestures.streams import Stream
 from airsig_sdk.gestures.motion import Clip
-from airsig_sdk.sample import Floats, Sample
+from airsig_sdk.sample import Sample
 from airsig_sdk.simulation import Signer
 
 RATE = 100  # of everything here, and of a scene before a sensor sees it

@@ -13,8 +13,8 @@ from torch.nn.functional import softplus
 from airsig_sdk.gestures.default.network import JUDGE, SHARE
 from airsig_sdk.gestures.default.views import MIRROR_X, MIRROR_Z
 from airsig_sdk.training.gestures.default.corpus import Corpus
-from airsig_sdk.training.gestures.default.lessons import teach
 from airsig_sdk.training.gestures.default.scenes import draw_scene
+from airsig_sdk.training.gestures.default.training_examples import teach
 
 SCENES, STEPS = 600, 100  # a round
 REMEMBERED = 60  # rounds whose views are still learnt from

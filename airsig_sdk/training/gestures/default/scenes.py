@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.gestures.default.network import NAMES
-from airsig_sdk.sample import Floats
 from airsig_sdk.simulation.curves import wander
 from airsig_sdk.simulation.drawing import draw, stretched
 from airsig_sdk.simulation.near_misses import near_miss

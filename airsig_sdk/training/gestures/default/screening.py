@@ -8,8 +8,8 @@ from torch.nn.functional import softplus
 from airsig_sdk.gestures.default.network import SCREEN, SHARE
 from airsig_sdk.training.gestures.default.corpus import Corpus
 from airsig_sdk.training.gestures.default.fitting import dense
-from airsig_sdk.training.gestures.default.lessons import teach
 from airsig_sdk.training.gestures.default.scenes import draw_scene
+from airsig_sdk.training.gestures.default.training_examples import teach
 
 PASSED = 0.99  # of the views to which the judge gives a logit above 0
 BATCH, LEARNING_RATE = 256, 6e-3

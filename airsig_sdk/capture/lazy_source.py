@@ -14,7 +14,7 @@ PenPoint = tuple[float, ArrayLike, ArrayLike | None]
 Source = Camera | Iterable[PenPoint]
 
 
-class HeldSource:
+class LazySource:
     """Opens nothing until asked for points, and closes only what it opened. For one thread at a time."""
 
     def __init__(self, source: Source | None) -> None:
@@ -37,7 +37,7 @@ class HeldSource:
         self._opened.close()
 
     def _start(self) -> Iterator[PenPoint]:
-        from airsig_sdk.capture.saved import Setup
+        from airsig_sdk.capture.configuration import Setup
 
         source, colours = self._source, None
         if source is None:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.compiled import compiled
-from airsig_sdk.sample import Floats
 
 T, X, Y, Z, TRAVELLED = range(5)  # a knot's columns
 MEMORY = 7.5  # seconds

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
-from airsig_sdk.capture.calibration import StereoCalibration
-from airsig_sdk.capture.calibration_file import format_rigs, parse_rigs
 from airsig_sdk.capture.cameras.live import PAPER_FPS
 from airsig_sdk.capture.colours import BallColours
 from airsig_sdk.capture.frames import Camera
 from airsig_sdk.errors import CameraError, FormatError, UsageError
 from airsig_sdk.files import home, read_small_text, replace_file
+from airsig_sdk.stereo.calibration_file import format_rigs, parse_rigs
+from airsig_sdk.stereo.stereo_calibration import StereoCalibration
 
 HOW_TO_SET_UP = (
     "no camera is set up: run `airsig setup zed`, or see `airsig setup --help` for other cameras; "

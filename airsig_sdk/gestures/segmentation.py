@@ -5,13 +5,14 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import ArrayLike
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import UsageError
-from airsig_sdk.gestures import cut
+from airsig_sdk.gestures import trimming
 from airsig_sdk.gestures.commands import Command, Detector, Gesture
 from airsig_sdk.gestures.default.detector import GestureDetector
 from airsig_sdk.gestures.events import Event, Listener, Step, ignore
-from airsig_sdk.gestures.trace import TIP, T, Trace, as_row
-from airsig_sdk.sample import MAX_POINTS, Floats, Sample
+from airsig_sdk.gestures.point_buffer import TIP, T, Trace, as_row
+from airsig_sdk.sample import MAX_POINTS, Sample
 
 # A square has the fewest false alarms. A cross has nearly as few as the next, a v, and is missed less.
 START_COMMAND, CANCEL_COMMAND = Command.SQUARE, Command.CROSS
@@ -67,9 +68,9 @@ class Gate:
             self._restart()
         elif t <= self._now:
             return None
-        elif self.state is State.RECORDING and t - self._seen_at > cut.REST_S:
+        elif self.state is State.RECORDING and t - self._seen_at > trimming.REST_S:
             sample = self._rested()
-        if t - self._now > cut.REST_S:  # some trackers send nothing while the pen is away
+        if t - self._now > trimming.REST_S:  # some trackers send nothing while the pen is away
             self._trace.forget(t)
         self._now = t
         if not np.isnan(row[TIP]).any():
@@ -119,7 +120,7 @@ class Gate:
         if self.state is State.WAITING and gesture.name == self.start:
             times, path = self._trace.path(self._now)
             before = path[_frame(times, gesture.start - _BEFORE_S) : _frame(times, gesture.start)]
-            self._arm(self._now, amid_writing=cut.is_writing(before))
+            self._arm(self._now, amid_writing=trimming.is_writing(before))
         elif gesture.name in (self.start, self.cancel):
             self._gesture = gesture  # whether it stands alone shows only at the next rest
         elif self.state is State.WAITING:
@@ -131,7 +132,7 @@ class Gate:
             return None
         times, path = self._trace.path(self._now)
         if self.state is State.ARMED:
-            start = cut.writing_start(path, self._armed_frame(times))
+            start = trimming.writing_start(path, self._armed_frame(times))
             if start is not None:
                 self.state, self._writing_at = State.RECORDING, times[start]
                 self._tell(Event(Step.RECORDING, "Recording. Hold the pen still when you have finished."))
@@ -143,7 +144,7 @@ class Gate:
             return None
         if recording and (sample := self._take_before_command(times, path)) is not None:
             return sample
-        rest = cut.resting_since(writing, cut.size(writing))
+        rest = trimming.resting_since(writing, trimming.size(writing))
         if rest is not None and (sample := self._rested(len(writing) - rest)) is not None:
             return sample
         if self.state is State.ARMED and self._now - self._armed_at > ARMED_S:
@@ -158,18 +159,18 @@ class Gate:
         self._trace.forget(self._now - _COMMAND_S - _BEFORE_S)
         if self._gesture is None:
             return
-        if cut.resting_since(self._trace.path(self._now)[1], np.inf) is not None:
+        if trimming.resting_since(self._trace.path(self._now)[1], np.inf) is not None:
             self._give_up(Step.CANCELLED, "Cancelled.")
-        elif self._now - self._gesture.decided_at > cut.REST_S + _LATE_S:
+        elif self._now - self._gesture.decided_at > trimming.REST_S + _LATE_S:
             self._gesture = None
 
     def _rested(self, resting_frames: int = 0) -> Sample | None:
         """What came before a rest is a signature, a command on its own, or only a move into position."""
         times, path = self._trace.path(self._now)
-        if self._amid_writing and cut.runs_on(path, self._armed_frame(times)):
+        if self._amid_writing and trimming.runs_on(path, self._armed_frame(times)):
             self._give_up(Step.EXPIRED, "That command was a part of other writing.")
             return None
-        span = cut.signature_span(path, self._armed_frame(times), len(path) - resting_frames)
+        span = trimming.signature_span(path, self._armed_frame(times), len(path) - resting_frames)
         gesture, self._gesture = self._gesture, None
         if gesture and (span is None or _stands_alone(gesture, times[slice(*span)], path[slice(*span)])):
             if gesture.name == self.cancel:
@@ -181,7 +182,7 @@ class Gate:
         if sample is None:
             if self.state is State.RECORDING:
                 self.state = State.ARMED
-                self._trace.forget(self._now - cut.REST_S)
+                self._trace.forget(self._now - trimming.REST_S)
             return None
         self.disarm()
         self._tell(Event(Step.FINISHED, "Got it."))
@@ -193,13 +194,13 @@ class Gate:
         if gesture is None or gesture.name != self.start:
             return None
         begun, ended = gesture.start + _UNDER_WAY_S, gesture.decided_at - _LATE_S
-        if (apart := cut.command_apart(path, _frame(times, begun), _frame(times, ended))) is None:
+        if (apart := trimming.command_apart(path, _frame(times, begun), _frame(times, ended))) is None:
             return None
         rest, command = apart
         armed = self._armed_frame(times)
-        if self._amid_writing and cut.runs_on(path, armed):
+        if self._amid_writing and trimming.runs_on(path, armed):
             return None
-        span = cut.signature_span(path[: rest.stop], armed, rest.start)
+        span = trimming.signature_span(path[: rest.stop], armed, rest.start)
         if span is None or not _stands_alone(gesture, times[command], path[command]):
             return None
         if (sample := self._trace.sample(times[span[0]], times[span[1]])) is not None:
@@ -212,7 +213,7 @@ class Gate:
         gesture = self._gesture
         if gesture is None or gesture.name != self.start or gesture.start - self._armed_at < _FORGOTTEN_S:
             return False
-        return cut.pauses(writing) and _stands_alone(gesture, times, writing)
+        return trimming.pauses(writing) and _stands_alone(gesture, times, writing)
 
     def _armed_frame(self, times: Floats) -> int:
         return _frame(times, self._armed_at) if times[0] < self._armed_at else -1
@@ -240,8 +241,8 @@ def _frame(times: Floats, t: float) -> int:
 
 def _stands_alone(gesture: Gesture, times: Floats, path: Floats) -> bool:
     during = path[(times >= gesture.start - 0.2) & (times <= gesture.decided_at + 0.2)]
-    whole = cut.length(path)
-    return cut.length(during) >= _ALONE_SHARE * whole and whole <= _COMMAND_WINDING * cut.size(path)
+    whole = trimming.length(path)
+    return trimming.length(during) >= _ALONE_SHARE * whole and whole <= _COMMAND_WINDING * trimming.size(path)
 
 
 def _commands(

@@ -6,16 +6,16 @@ from statistics import median
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.capture.colours import BallColours, Colour
 from airsig_sdk.capture.frames import Image, StereoFrame
 from airsig_sdk.capture.tracking.ball import CLEAR_SUPPORT, MAX_SPEED, STALE_S, SURE_SUPPORT, Ball
-from airsig_sdk.capture.tracking.fix import Fix, lag, measure
+from airsig_sdk.capture.tracking.blobs import Box, find_spots
+from airsig_sdk.capture.tracking.measurement import Fix, lag, measure
 from airsig_sdk.capture.tracking.outline import Outline
 from airsig_sdk.capture.tracking.pen import TAIL, TIP, Pen
 from airsig_sdk.capture.tracking.pixels import NO_IMAGE, ball_mask, band
-from airsig_sdk.capture.tracking.spots import Box, find_spots
 from airsig_sdk.capture.tracking.stereo import LEFT, RIGHT, Stereo
-from airsig_sdk.sample import Floats
 
 # What a pen can be, with a margin for how roughly one frame measures it.
 BALL_RADIUS_M = (0.007, 0.033)

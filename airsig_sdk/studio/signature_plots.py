@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.matching import Template
 from airsig_sdk.matching.alignment import Frames, align, distance
 from airsig_sdk.matching.points import DIRECTION, LIFTED, TIP
 from airsig_sdk.matching.track import even_track
-from airsig_sdk.sample import Floats, Kind, Sample
+from airsig_sdk.sample import Kind, Sample
 
 Json = dict[str, Any]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from airsig_sdk.sample import Floats
+from airsig_sdk.arrays import Floats
 
 _SIGNER_AXES = np.array([-1.0, -1.0, 1.0])
 

@@ -12,9 +12,9 @@ from typing import NamedTuple
 from airsig_sdk.matching import Matcher
 from airsig_sdk.matching.sharing import cleaning_once
 from airsig_sdk.policy import Failures, Fit, Probe, fit, judge, surcharge
-from airsig_sdk.policy.replay import split_traces
 from airsig_sdk.registry.audit import entry
 from airsig_sdk.registry.gallery import Enrolled, Gallery, Hit, Search
+from airsig_sdk.replay.check import split_traces
 from airsig_sdk.results import Action, Candidate, Identification, Reason, Verification
 from airsig_sdk.sample import Kind, Sample
 from enrolment_db import Attempts, DamagedError, Store
@@ -25,7 +25,7 @@ class _Ruling(NamedTuple):
     retry_after: float = 0.0
 
 
-class Guard:
+class Authenticator:
     def __init__(self, store: Store, gallery: Gallery, matcher: Matcher) -> None:
         self._store, self._gallery, self._matcher = store, gallery, matcher
 

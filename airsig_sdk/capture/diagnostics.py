@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.capture.colours import BallColours
 from airsig_sdk.capture.frames import Camera, StereoFrame
-from airsig_sdk.capture.rig import Rig
 from airsig_sdk.capture.tracking import PenTracker
 from airsig_sdk.errors import CameraError
-from airsig_sdk.sample import Floats
+from airsig_sdk.stereo.rig import Rig
 
 MIN_FPS = 24.0
 MIN_SHARE_OF_RATE = 0.8

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from os import PathLike
 
-from airsig_sdk.capture.calibration_file import format_rigs, read_rigs
-from airsig_sdk.capture.rig import Rig
 from airsig_sdk.errors import CameraError, UsageError
 from airsig_sdk.files import replace_file
+from airsig_sdk.stereo.calibration_file import format_rigs, read_rigs
+from airsig_sdk.stereo.rig import Rig
 
 
 class StereoCalibration:

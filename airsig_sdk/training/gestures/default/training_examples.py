@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.compiled import compiled
 from airsig_sdk.gestures.default.network import NAMES
-from airsig_sdk.gestures.default.trail import KEPT, TRAVELLED, T, extend, new_trail
+from airsig_sdk.gestures.default.path_history import KEPT, TRAVELLED, T, extend, new_trail
 from airsig_sdk.gestures.default.views import FEATURES, LENGTHS, Singles, look
-from airsig_sdk.sample import Floats
 from airsig_sdk.training.gestures.default.scenes import NOTHING, Scene
 
 LOOK_SECONDS = 0.045

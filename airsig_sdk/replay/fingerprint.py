@@ -9,9 +9,10 @@ distance travelled one that had both. Traces are stored, so a change here needs 
 import numpy as np
 from numpy.typing import NDArray
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.compiled import compiled, inner
 from airsig_sdk.matching.track import cleaned_rows
-from airsig_sdk.sample import Floats, Layout, Sample
+from airsig_sdk.sample import Layout, Sample
 
 RULERS, STRETCHES = 3, 64
 CLOCK, DISTANCE, ROWS = range(RULERS)

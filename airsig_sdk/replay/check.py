@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from airsig_sdk.policy.elastic import elastic_misfit
-from airsig_sdk.policy.overlay import rigid_misfit
-from airsig_sdk.policy.search import search
-from airsig_sdk.policy.trace import CLOCK, DISTANCE, ROWS, TRACE_SHAPE, integrals, trace
+from airsig_sdk.replay.coarse_search import search
+from airsig_sdk.replay.elastic_fit import elastic_misfit
+from airsig_sdk.replay.fingerprint import CLOCK, DISTANCE, ROWS, TRACE_SHAPE, integrals, trace
+from airsig_sdk.replay.rigid_fit import rigid_misfit
 from airsig_sdk.sample import Kind, Layout, Sample
 
 # In radii. Tuned on air-signatures w01-w30, SVC 2004 U1-U20 and steady simulated signers: the closest real

@@ -6,10 +6,10 @@ The probe may be moved, turned and stretched in space, blurred, and shifted and 
 import numpy as np
 from numpy.typing import NDArray
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.compiled import compiled, inner
-from airsig_sdk.policy.search import solved
-from airsig_sdk.policy.trace import STRETCHES, stretch_means
-from airsig_sdk.sample import Floats
+from airsig_sdk.replay.coarse_search import solved
+from airsig_sdk.replay.fingerprint import STRETCHES, stretch_means
 
 Trace = NDArray[np.int8]
 

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import SampleError
-from airsig_sdk.sample import MAX_MAGNITUDE, Floats, Sample
+from airsig_sdk.sample import MAX_MAGNITUDE, Sample
 
 PATH_HZ = 50
 # Depth is a sensor's noisiest axis, and a signature has the least to say in it.

@@ -15,7 +15,7 @@ from airsig_sdk.errors import (
 )
 from airsig_sdk.gestures.commands import Detector
 from airsig_sdk.gestures.events import Event, Listener, Step
-from airsig_sdk.gestures.gate import ARMED_S, RECORDING_S, Gate, State, listener
+from airsig_sdk.gestures.segmentation import ARMED_S, RECORDING_S, Gate, State, listener
 from airsig_sdk.results import Quality
 from airsig_sdk.sample import Sample
 
@@ -26,7 +26,7 @@ _STALL_S, _STALL_FRAMES = 0.5, 1000
 _MISSED_S = 0.5  # with more of the stream unread between two takes, the signature may have begun
 
 
-class CaptureFlow:
+class CaptureSession:
     """One capture or enrolment at a time: other threads wait their turn. `points()` gives the source."""
 
     def __init__(

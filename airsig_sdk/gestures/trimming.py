@@ -5,8 +5,8 @@ Every constant was tuned on air-signatures w01-w30, set into simulated hands-fre
 
 import numpy as np
 
-from airsig_sdk.gestures.trace import PATH_HZ
-from airsig_sdk.sample import Floats
+from airsig_sdk.arrays import Floats
+from airsig_sdk.gestures.point_buffer import PATH_HZ
 
 REST_S = 1.4
 # A rest is this long, within this share of the writing's size, but between these distances in metres.

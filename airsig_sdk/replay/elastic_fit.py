@@ -6,8 +6,11 @@ real repeats closer than the rigid fit does, so it has a limit of its own.
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.compiled import compiled, inner
-from airsig_sdk.policy.overlay import (
+from airsig_sdk.replay.coarse_search import WINDOW
+from airsig_sdk.replay.fingerprint import STRETCHES, integral_at, stretch_means
+from airsig_sdk.replay.rigid_fit import (
     NUDGE,
     PROBE,
     PROGRESS,
@@ -19,9 +22,6 @@ from airsig_sdk.policy.overlay import (
     lasting_size,
     regress,
 )
-from airsig_sdk.policy.search import WINDOW
-from airsig_sdk.policy.trace import STRETCHES, integral_at, stretch_means
-from airsig_sdk.sample import Floats
 
 _WINDOW_STEPS, _FITTING_STEPS = 2, 6
 _REACH = 24  # half stretches, either way from the rigid place

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.capture.frames import Image
 from airsig_sdk.capture.tracking.pixels import NO_IMAGE, Band, chroma, compile_once, in_band, pixel
 from airsig_sdk.compiled import compiled, inner
-from airsig_sdk.sample import Floats
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 

@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.capture.frames import Image, StereoFrame
 from airsig_sdk.capture.tracking.outline import NO_DISC, Disc, Outline, fit_outline
 from airsig_sdk.capture.tracking.pixels import Band
 from airsig_sdk.capture.tracking.stereo import Stereo
-from airsig_sdk.sample import Floats
 
 
 @dataclass(slots=True)

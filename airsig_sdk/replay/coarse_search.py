@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.compiled import compiled, inner
-from airsig_sdk.policy.trace import STRETCHES, TABLE_STEPS, integral_at
-from airsig_sdk.sample import Floats
+from airsig_sdk.replay.fingerprint import STRETCHES, TABLE_STEPS, integral_at
 
 Singles = NDArray[np.float32]
 

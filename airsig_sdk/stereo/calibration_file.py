@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from airsig_sdk.capture.rig import Eye, Rig
 from airsig_sdk.errors import FormatError
 from airsig_sdk.files import read_small_text
+from airsig_sdk.stereo.rig import Eye, Rig
 
 ZED_MODES = {
     "VGA": (672, 376),

@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 from airsig_sdk import AirSig, Matcher, Sample, StoreError, UsageError
 from airsig_sdk.cli import app
 from airsig_sdk.policy.identification import NEAR_SCORE
-from airsig_sdk.registry import guard
+from airsig_sdk.registry import authenticator
 from airsig_sdk.simulation import Signer
 from enrolment_db import Attempts
 from enrolment_db import StoreError as DatabaseError
@@ -48,7 +48,7 @@ def near_miss(takes):
 @pytest.fixture
 def clock(monkeypatch):
     clock = SimpleNamespace(now=1.8e9)
-    monkeypatch.setattr(guard, "time", SimpleNamespace(time=lambda: clock.now))
+    monkeypatch.setattr(authenticator, "time", SimpleNamespace(time=lambda: clock.now))
     return clock
 
 

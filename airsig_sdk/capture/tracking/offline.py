@@ -9,7 +9,7 @@ from os import PathLike
 
 import numpy as np
 
-from airsig_sdk.capture.calibration import CalibrationLike
+from airsig_sdk.arrays import Floats
 from airsig_sdk.capture.cameras.video import VideoFile
 from airsig_sdk.capture.colours import BallColours
 from airsig_sdk.capture.frames import Camera, StereoFrame
@@ -17,7 +17,8 @@ from airsig_sdk.capture.tracking.ball import STALE_S
 from airsig_sdk.capture.tracking.pen import Pen, Sighting
 from airsig_sdk.capture.tracking.tracker import PenTracker
 from airsig_sdk.errors import CameraError
-from airsig_sdk.sample import MAX_POINTS, Floats, Sample
+from airsig_sdk.sample import MAX_POINTS, Sample
+from airsig_sdk.stereo.stereo_calibration import CalibrationLike
 
 HINDSIGHT_BYTES = 128 * 2**20
 GIVE_UP_S = 0.6

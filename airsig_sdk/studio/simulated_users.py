@@ -10,7 +10,6 @@ from itertools import count
 
 import numpy as np
 
-from airsig_sdk.capture.rig import Eye
 from airsig_sdk.errors import UsageError
 from airsig_sdk.sample import Sample
 from airsig_sdk.simulation import Forger, Performance, Signer
@@ -18,6 +17,7 @@ from airsig_sdk.simulation.camera import SimulatedCamera
 from airsig_sdk.simulation.performance import CENTRE, Frame
 from airsig_sdk.simulation.scene import DEFAULT_RIG, Scene
 from airsig_sdk.simulation.sensors import AIR_HZ
+from airsig_sdk.stereo.rig import Eye
 
 RATE_HZ = 50.0
 VARIATION = 0.7  # steadier than most real people

@@ -1,0 +1,1 @@
+"""Tells a copy of an earlier signature from a fresh one."""

@@ -1,0 +1,1 @@
+"""The geometry of a stereo camera, and its calibration files."""
