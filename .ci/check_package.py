@@ -19,7 +19,16 @@ from zipfile import ZipFile
 
 ROOT = Path(__file__).resolve().parents[1]
 PACKAGES = ("airsig_sdk", "enrolment_db")
-BESIDE_THEM = {"docs", "examples", "LICENSE", "PKG-INFO", "README.md", "pyproject.toml", ".gitignore"}
+BESIDE_THEM = {
+    "docs",
+    "examples",
+    "CHANGELOG.md",
+    "LICENSE",
+    "PKG-INFO",
+    "README.md",
+    "pyproject.toml",
+    ".gitignore",
+}
 # Code, weights, pages and pictures. Anything else may be someone's recording, store or key.
 SHIPPED = {".py", ".typed", ".onnx", ".npy", ".html", ".css", ".js", ".svg", ".md", ".png"}
 IMPORT_ALL = """
