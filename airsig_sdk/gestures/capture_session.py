@@ -42,7 +42,7 @@ class CaptureSession:
         if not isinstance(timeout, int | float) or not timeout > 0:
             raise UsageError("timeout must be a positive number of seconds")
         self._points, self._timeout = points, timeout
-        self._tell = listener(on_event)
+        self._notify = listener(on_event)
         self._gate = Gate(start=start, cancel=cancel, detector=detector, on_event=self._relay)
         self._turn = threading.RLock()
         self._busy = self._closed = False
@@ -50,7 +50,7 @@ class CaptureSession:
         self._taken_at = 0.0
 
     def capture(self, user: str | None = None) -> Sample:
-        with self._alone():
+        with self._exclusive():
             take = self._take()
         return Sample(take.tip, take.tail, take.t, user=user)
 
@@ -59,7 +59,7 @@ class CaptureSession:
     ) -> list[Sample]:
         """`TAKES` takes that each pass `judge`, and together `vet`, which raises `EnrolmentError`."""
         takes: list[Sample] = []
-        with self._alone():
+        with self._exclusive():
             for _ in range(MAX_TRIES):
                 takes.append(self._take())
                 try:
@@ -90,7 +90,7 @@ class CaptureSession:
         self.cancel()
 
     @contextmanager
-    def _alone(self) -> Iterator[None]:
+    def _exclusive(self) -> Iterator[None]:
         with self._turn:
             if self._busy:
                 raise UsageError("a capture is under way: on_event cannot start another")
@@ -131,8 +131,8 @@ class CaptureSession:
             armed_ahead = False
             # A signer who began in time may finish.
             grace = 0.0 if gate.state is State.WAITING else ARMED_S + RECORDING_S
-            if clock.read(float(t)) > self._timeout + grace:
-                raise CaptureTimeoutError(f"timed out: no signature was begun within {self._timeout:g} s")
+            if clock.read(float(t)) > self._timeout + grace and not gate.units.clock_in_doubt:
+                raise self._timed_out(f"no signature was begun within {self._timeout:g} s")
         sample = gate.finish()
         self._stop_if_cancelled()
         if sample is None:
@@ -140,21 +140,26 @@ class CaptureSession:
         return sample
 
     def _relay(self, event: Event) -> None:
-        self._tell(event)
+        self._notify(event)
         if event.step is Step.CANCELLED:
             self.cancel()
         elif event.step is Step.EXPIRED:
             if self._gate.start is None:
-                raise CaptureTimeoutError(f"timed out: {event.message.lower().rstrip('.')}")
+                raise self._timed_out(event.message.lower().rstrip("."))
             self._prompt()
+
+    def _timed_out(self, cause: str) -> CaptureTimeoutError:
+        return CaptureTimeoutError(
+            "; ".join(filter(None, [f"timed out: {cause}", self._gate.units.clock_advice()]))
+        )
 
     def _prompt(self) -> None:
         start, cancel = self._gate.start, self._gate.cancel
         way_out = f", or a {cancel} and hold still to cancel" if cancel else ""
-        self._tell(Event(Step.WAITING, f"Draw a {start} to start{way_out}.", start))
+        self._notify(Event(Step.WAITING, f"Draw a {start} to start{way_out}.", start))
 
     def _report(self, step: Step, message: str, takes: int, error: EnrolmentError | None = None) -> None:
-        self._tell(Event(step, message, flaw=error.flaw if error else None, takes=takes, needed=TAKES))
+        self._notify(Event(step, message, flaw=error.flaw if error else None, takes=takes, needed=TAKES))
 
     def _stop_if_cancelled(self) -> None:
         if self._cancelled.is_set():

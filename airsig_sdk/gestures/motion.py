@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from airsig_sdk import arrays
 from airsig_sdk.arrays import Floats
 
 FINGERS = ("thumb", "index", "middle", "ring", "pinky")
@@ -33,8 +34,7 @@ def interpolate(at: Floats, t: Floats, points: Floats) -> Floats:
     """Points of any shape at other times, along straight lines. Lost frames are bridged."""
     columns = points.reshape(len(t), -1)
     seen = np.isfinite(columns).all(axis=1)
-    values = [np.interp(at, t[seen], column) for column in columns[seen].T]
-    return np.stack(values, axis=1).reshape(len(at), *points.shape[1:])
+    return arrays.interpolate(at, t[seen], columns[seen]).reshape(len(at), *points.shape[1:])
 
 
 def wandering(rng: np.random.Generator, seconds: float, reach: float) -> Clip:

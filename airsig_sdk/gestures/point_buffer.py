@@ -1,9 +1,9 @@
-"""The pen's latest points, as they came and as a steady path."""
+"""A buffer of the pen's latest points, which gives them raw or as a smoothed, evenly timed path."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from airsig_sdk.arrays import Floats
+from airsig_sdk.arrays import Floats, interpolate
 from airsig_sdk.errors import SampleError
 from airsig_sdk.sample import MAX_MAGNITUDE, Sample
 
@@ -25,12 +25,14 @@ def as_row(t: float, tip: ArrayLike | None, tail: ArrayLike | None) -> Floats:
                 row[columns] = np.reshape(point, 3)
     except (TypeError, ValueError, OverflowError):
         raise SampleError("a frame must be (t, tip, tail or None), with three numbers to a point") from None
+    if MAX_MAGNITUDE < abs(row[T]) < np.inf:
+        raise SampleError("a frame's time is too large: give t in seconds, not in micro- or nanoseconds")
     if np.isnan(row[T]) or (np.abs(row) > MAX_MAGNITUDE).any():
         raise SampleError("a frame needs a finite time and finite points: mark a lost point with NaN")
     return row
 
 
-class Trace:
+class PointBuffer:
     """Rows from `as_row`, in order of time."""
 
     def __init__(self) -> None:
@@ -66,7 +68,7 @@ class Trace:
         reach = len(_SMOOTHING) // 2
         frames = int(max(until - t[0], 0) * PATH_HZ) + 1
         times = t[0] + np.arange(-reach, frames + reach) / PATH_HZ
-        axes = [np.convolve(np.interp(times, t, axis), _SMOOTHING, "valid") for axis in tip.T]
+        axes = [np.convolve(axis, _SMOOTHING, "valid") for axis in interpolate(times, t, tip).T]
         return times[reach:-reach], np.column_stack(axes)
 
     def sample(self, start: float, end: float) -> Sample | None:

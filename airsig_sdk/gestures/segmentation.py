@@ -11,14 +11,15 @@ from airsig_sdk.gestures import trimming
 from airsig_sdk.gestures.commands import Command, Detector, Gesture
 from airsig_sdk.gestures.default.detector import GestureDetector
 from airsig_sdk.gestures.events import Event, Listener, Step, ignore
-from airsig_sdk.gestures.point_buffer import TIP, T, Trace, as_row
+from airsig_sdk.gestures.point_buffer import TIP, PointBuffer, T, as_row
+from airsig_sdk.gestures.unit_check import UnitCheck
 from airsig_sdk.sample import MAX_POINTS, Sample
 
 # A square has the fewest false alarms. A cross has nearly as few as the next, a v, and is missed less.
 START_COMMAND, CANCEL_COMMAND = Command.SQUARE, Command.CROSS
 ARMED_S = 15.0
 RECORDING_S = 45.0  # the longest take of air-signatures w01-w30 lasts 22 s
-_LOOK_EVERY_S = 0.1
+_CHECK_EVERY_S = 0.1
 # A detector may decide this long after the command ends, by when the signer may have set off.
 _LATE_S = 0.6
 # A command stands alone if it makes up this share of the way travelled, and winds no more than this.
@@ -52,11 +53,12 @@ class Gate:
     ) -> None:
         self.start, self.cancel = _commands(start, cancel, detector)
         self.state = State.WAITING
+        self.units = UnitCheck()
         self._detector = detector
-        self._tell = listener(on_event)
-        self._trace = Trace()
+        self._notify = listener(on_event)
+        self._points = PointBuffer()
         self._gesture: Gesture | None = None
-        self._now = self._looked_at = self._seen_at = -np.inf
+        self._now = self._checked_at = self._seen_at = -np.inf
         self._armed_at = self._writing_at = -np.inf
         self._amid_writing = False
 
@@ -64,6 +66,9 @@ class Gate:
         """One frame, in seconds and metres, NaN where lost. Gives a signature when one is complete."""
         row = as_row(t, tip, tail)
         t, sample = float(row[T]), None
+        self.units.push(t, row[TIP])
+        if self.units.clock_in_doubt:
+            return None
         if t < self._now - _CLOCK_RESTART_S:
             self._restart()
         elif t <= self._now:
@@ -71,29 +76,29 @@ class Gate:
         elif self.state is State.RECORDING and t - self._seen_at > trimming.REST_S:
             sample = self._rested()
         if t - self._now > trimming.REST_S:  # some trackers send nothing while the pen is away
-            self._trace.forget(t)
+            self._points.forget(t)
         self._now = t
         if not np.isnan(row[TIP]).any():
             self._seen_at = t
         if self.state is State.ARMED and np.isinf(self._armed_at):
             self._armed_at = t
-        self._trace.append(row)
-        if gesture := self._spotted(t, row[TIP]):
-            self._heed(gesture)
-        if sample is None and t - self._looked_at >= _LOOK_EVERY_S:
-            self._looked_at = t
-            sample = self._look()
+        self._points.append(row)
+        if gesture := self._detect(t, row[TIP]):
+            self._handle(gesture)
+        if sample is None and t - self._checked_at >= _CHECK_EVERY_S:
+            self._checked_at = t
+            sample = self._check()
         return sample
 
     def arm(self) -> None:
         """Do what the start command does, from the next frame on: for a button."""
-        self._trace.forget(np.inf)
+        self._points.forget(np.inf)
         self._arm(-np.inf)
 
     def disarm(self) -> None:
         """Drop any signature under way, and wait for the start command."""
         self.state, self._gesture = State.WAITING, None
-        self._trace.forget(np.inf)
+        self._points.forget(np.inf)
 
     def finish(self) -> Sample | None:
         """Call this when the stream ends. Gives the signature that was under way, if any."""
@@ -104,38 +109,38 @@ class Gate:
     def _restart(self) -> None:
         if self.state is not State.WAITING and np.isfinite(self._armed_at):
             self._give_up(Step.EXPIRED, "The sensor's clock jumped back.")
-        self._trace.forget(np.inf)
-        self._gesture, self._looked_at = None, -np.inf
+        self._points.forget(np.inf)
+        self._gesture, self._checked_at = None, -np.inf
         if self._detector:
             self._detector.reset()
 
-    def _spotted(self, t: float, tip: Floats) -> Gesture | None:
+    def _detect(self, t: float, tip: Floats) -> Gesture | None:
         if self.start is None and self.cancel is None and self._detector is None:
             return None
         if self._detector is None:
             self._detector = GestureDetector()
         return self._detector.push(t, tip)
 
-    def _heed(self, gesture: Gesture) -> None:
+    def _handle(self, gesture: Gesture) -> None:
         if self.state is State.WAITING and gesture.name == self.start:
-            times, path = self._trace.path(self._now)
+            times, path = self._points.path(self._now)
             before = path[_frame(times, gesture.start - _BEFORE_S) : _frame(times, gesture.start)]
             self._arm(self._now, amid_writing=trimming.is_writing(before))
         elif gesture.name in (self.start, self.cancel):
             self._gesture = gesture  # whether it stands alone shows only at the next rest
         elif self.state is State.WAITING:
-            self._tell(Event(Step.COMMAND, f"Saw a {gesture.name}.", gesture.name))
+            self._notify(Event(Step.COMMAND, f"Saw a {gesture.name}.", gesture.name))
 
-    def _look(self) -> Sample | None:
+    def _check(self) -> Sample | None:
         if self.state is State.WAITING:
-            self._look_waiting()
+            self._check_waiting()
             return None
-        times, path = self._trace.path(self._now)
+        times, path = self._points.path(self._now)
         if self.state is State.ARMED:
             start = trimming.writing_start(path, self._armed_frame(times))
             if start is not None:
                 self.state, self._writing_at = State.RECORDING, times[start]
-                self._tell(Event(Step.RECORDING, "Recording. Hold the pen still when you have finished."))
+                self._notify(Event(Step.RECORDING, "Recording. Hold the pen still when you have finished."))
         recording = self.state is State.RECORDING
         first = _frame(times, self._writing_at if recording else self._armed_at)
         writing = path[first:]
@@ -151,22 +156,22 @@ class Gate:
             self._give_up(Step.EXPIRED, "No signature followed.")
         elif self.state is State.RECORDING and self._now - self._writing_at > RECORDING_S:
             self._give_up(Step.EXPIRED, "The pen never came to rest.")
-        elif len(self._trace) >= MAX_POINTS // 2:
+        elif len(self._points) >= MAX_POINTS // 2:
             self._give_up(Step.EXPIRED, "The sensor sends too many points.")
         return None
 
-    def _look_waiting(self) -> None:
-        self._trace.forget(self._now - _COMMAND_S - _BEFORE_S)
+    def _check_waiting(self) -> None:
+        self._points.forget(self._now - _COMMAND_S - _BEFORE_S)
         if self._gesture is None:
             return
-        if trimming.resting_since(self._trace.path(self._now)[1], np.inf) is not None:
+        if trimming.resting_since(self._points.path(self._now)[1], np.inf) is not None:
             self._give_up(Step.CANCELLED, "Cancelled.")
         elif self._now - self._gesture.decided_at > trimming.REST_S + _LATE_S:
             self._gesture = None
 
     def _rested(self, resting_frames: int = 0) -> Sample | None:
         """What came before a rest is a signature, a command on its own, or only a move into position."""
-        times, path = self._trace.path(self._now)
+        times, path = self._points.path(self._now)
         if self._amid_writing and trimming.runs_on(path, self._armed_frame(times)):
             self._give_up(Step.EXPIRED, "That command was a part of other writing.")
             return None
@@ -178,14 +183,14 @@ class Gate:
             else:
                 self._arm(self._now)
             return None
-        sample = self._trace.sample(times[span[0]], times[span[1]]) if span else None
+        sample = self._points.sample(times[span[0]], times[span[1]]) if span else None
         if sample is None:
             if self.state is State.RECORDING:
                 self.state = State.ARMED
-                self._trace.forget(self._now - trimming.REST_S)
+                self._points.forget(self._now - trimming.REST_S)
             return None
         self.disarm()
-        self._tell(Event(Step.FINISHED, "Got it."))
+        self._notify(Event(Step.FINISHED, "Got it."))
         return sample
 
     def _take_before_command(self, times: Floats, path: Floats) -> Sample | None:
@@ -203,8 +208,8 @@ class Gate:
         span = trimming.signature_span(path[: rest.stop], armed, rest.start)
         if span is None or not _stands_alone(gesture, times[command], path[command]):
             return None
-        if (sample := self._trace.sample(times[span[0]], times[span[1]])) is not None:
-            self._tell(Event(Step.FINISHED, "Got it."))
+        if (sample := self._points.sample(times[span[0]], times[span[1]])) is not None:
+            self._notify(Event(Step.FINISHED, "Got it."))
             self._arm(gesture.decided_at)
         return sample
 
@@ -219,14 +224,14 @@ class Gate:
         return _frame(times, self._armed_at) if times[0] < self._armed_at else -1
 
     def _arm(self, t: float, *, amid_writing: bool = False) -> None:
-        self._trace.forget(t - _LATE_S)
+        self._points.forget(t - _LATE_S)
         self.state, self._armed_at, self._gesture = State.ARMED, t, None
         self._amid_writing = amid_writing
-        self._tell(Event(Step.ARMED, "Ready. Move into position, pause, and sign."))
+        self._notify(Event(Step.ARMED, "Ready. Move into position, pause, and sign."))
 
     def _give_up(self, step: Step, message: str) -> None:
         self.disarm()
-        self._tell(Event(step, message))
+        self._notify(Event(step, message))
 
 
 def listener(on_event: Listener | None) -> Listener:

@@ -1,4 +1,4 @@
-"""Where the signature lies in a path from `Trace.path`. Positions in a path are its frames.
+"""Where the signature lies in a path from `PointBuffer.path`. Positions in a path are its frames.
 
 Every constant was tuned on air-signatures w01-w30, set into simulated hands-free streams.
 """
@@ -57,7 +57,7 @@ def runs_on(path: Floats, armed: int) -> bool:
     """Whether the pen went on writing at `armed`, with no pause to part a command from what follows."""
     return any(
         start == 0 <= armed and not _is_move_by(path[armed:end], _EARLY_FRAMES)
-        for start, end in _bouts(path, armed)
+        for start, end in _motions(path, armed)
     )
 
 
@@ -70,9 +70,9 @@ def writing_start(path: Floats, armed: int) -> int | None:
 
     `armed` is -1 where the path holds nothing of a command.
     """
-    bouts = _bouts(path, armed)
+    motions = _motions(path, armed)
     moves = 0
-    for number, (start, end) in enumerate(bouts):
+    for number, (start, end) in enumerate(motions):
         if start <= armed:
             if _is_move_by(path[armed:end], _EARLY_FRAMES):
                 continue
@@ -82,7 +82,7 @@ def writing_start(path: Floats, armed: int) -> int | None:
         if not _is_move(path[start:end]):
             return start
         # Before a short pause, a second stroke or one with a corner is more often a first letter than a move.
-        later = bouts[number + 1 :]
+        later = motions[number + 1 :]
         strokes = [path[a:b] for a, b in later if size(path[a:b]) >= _FIDGET_M]
         writing_follows = len(strokes) > 1 or not all(map(_is_move, strokes))
         doubtful = moves or _has_corner(path[start:end])
@@ -113,12 +113,12 @@ def command_apart(path: Floats, begun: int, ended: int) -> tuple[slice, slice] |
 
     The command is under way at `begun`, and is not over before `ended`.
     """
-    bouts = [(start, end) for start, end in _bouts(path, -1) if size(path[start:end]) >= _FIDGET_M]
-    earlier = [bout for bout in bouts if bout[1] <= begun]
-    end = next((end for _, end in bouts if end > max(begun, ended)), len(path))
+    motions = [(start, end) for start, end in _motions(path, -1) if size(path[start:end]) >= _FIDGET_M]
+    earlier = [motion for motion in motions if motion[1] <= begun]
+    end = next((end for _, end in motions if end > max(begun, ended)), len(path))
     if not earlier or end == len(path):
         return None
-    start = bouts[len(earlier)][0]
+    start = motions[len(earlier)][0]
     rest = slice(earlier[-1][1], start)
     if rest.stop - rest.start < _PARTING_FRAMES:
         return None
@@ -129,7 +129,7 @@ def command_apart(path: Floats, begun: int, ended: int) -> tuple[slice, slice] |
     return rest, slice(start, end)
 
 
-def _bouts(path: Floats, armed: int) -> list[tuple[int, int]]:
+def _motions(path: Floats, armed: int) -> list[tuple[int, int]]:
     """The stretches of motion between pauses that end after `armed`, each from its start to past its end."""
     if len(path) <= _PAUSE_FRAMES:
         return [(0, len(path))]

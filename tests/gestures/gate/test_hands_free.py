@@ -120,6 +120,59 @@ def test_no_source_makes_it_hang(source, options, cause):
         sdk.capture()
 
 
+def rescaled(stream, clock=1, length=1):
+    return ((t * clock, np.multiply(tip, length), None) for t, tip, _ in stream)
+
+
+@pytest.mark.parametrize("start", [START, None])
+@pytest.mark.parametrize(
+    ("clock", "length", "cause"),
+    [
+        (1e3, 1, "not in milliseconds"),
+        (1e6, 1, "in seconds"),
+        (1e3, 2000, "not in milliseconds"),
+        (1, 2000, "not in pixels"),
+        (1, 1000, "millimetres"),
+        (1, 100, "centimetres"),
+    ],
+)
+def test_a_wrong_unit_is_named_within_seconds(ada, start, clock, length, cause):
+    frames = list(hands_free_stream(ada, START, rate=30))
+    unread = rescaled(frames, clock, length)
+    with AirSig(source=unread, start=start) as sdk, pytest.raises(SampleError, match=cause):
+        sdk.capture()
+    assert len(frames) - len(list(unread)) < 30 * 9
+
+
+@pytest.mark.parametrize(("step", "tip"), [(33, None), (1, HERE)])
+def test_a_time_out_mentions_a_clock_that_may_not_be_in_seconds(step, tip):
+    source = ((n * step, tip, None) for n in count())
+    with AirSig(source=source) as sdk, pytest.raises(CaptureTimeoutError, match="milliseconds or frames"):
+        sdk.capture()
+
+
+def glitching(n):
+    return n / 100, np.random.default_rng(n).choice([0.0, 2.0], 3)
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        glitching,
+        lambda n: (1.7e9 + n / 72, (5000 + n / 3, 1.5, -800)),  # a ride through a VR world
+        lambda n: (n / 72, (n // 20 % 2 * 30, 1.5, 0)),  # teleports
+        lambda n: (n * 5.0, None),  # a tracker that idles
+        lambda n: (n * 1.0, HERE),
+        lambda n: (n / 60 + 40 * min(n, 3), HERE),  # gaps as the stream begins
+        lambda n: (n // 4 / 15 + n % 4 / 1e5, (np.sin(n / 9) / 5, np.cos(n / 9) / 5, 0)),  # bursts
+    ],
+)
+def test_an_odd_source_in_seconds_and_metres_is_not_refused(frame):
+    gate = Gate(start=None, cancel=None)
+    assert not any(gate.push(*frame(n)) for n in range(900))
+    assert not gate.units.clock_in_doubt
+
+
 def test_the_signer_cancels_and_the_next_capture_reads_on(stage, ada):
     pen = stage().command("circle").rest(1).command("cross").rest(2).take(ada[0])
     with AirSig(source=pen, detector=pen, start="circle", cancel="cross") as sdk:
