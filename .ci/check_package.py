@@ -66,7 +66,7 @@ def build() -> dict[str, str]:
         paths = [Path(name.partition("/")[2]) for name in archive.getnames()]
     assert {path.parts[0] for path in paths} == {*PACKAGES, *BESIDE_THEM}
     strays = [path for path in paths if path.parts[1:] and path.suffix not in SHIPPED]
-    assert {path.name for path in strays} == {"calibration.json"}, strays
+    assert {path.name for path in strays} == {"calibration.json", "tolerance.json"}, strays
     return {"wheel": str(wheel), "sdist": str(sdist), "git": f"git+{ROOT.as_uri()}"}
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cached_property
 from itertools import chain
 from operator import length_hint
@@ -16,10 +15,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import SampleError
+from airsig_sdk.modality import AIR, FLAT, MODALITIES, PAD, Kind, Modality
 
 if TYPE_CHECKING:
     from airsig_sdk.stereo.stereo_calibration import CalibrationLike
 
+CHANNELS = ("tail", "pressure", "clock")
 MAX_POINTS = 50_000
 # Far above any unit of length, and its square still fits in float32.
 MAX_MAGNITUDE = 1e15
@@ -27,36 +28,53 @@ MAX_MAGNITUDE = 1e15
 MIN_SEEN_SHARE = 0.4
 
 
-class Kind(StrEnum):
-    AIR = "air"
-    PAD = "pad"
-
-
 @dataclass(frozen=True)
 class Layout:
-    """The kind of a sample, and the optional channels that carry information in it."""
+    """The kind of a sample, and the optional channels that carry information in it.
+
+    A `flat` sample was written in the air and has no depth, as one camera sees it.
+    """
 
     kind: Kind
     tail: bool = False
     pressure: bool = False
     clock: bool = False
+    flat: bool = False
+
+    @classmethod
+    def parse(cls, text: str) -> Layout:
+        """The reverse of `str`. Raises `ValueError` for any other text."""
+        name, *channels = text.split("+")
+        if modality := MODALITIES.get(name):
+            layout = cls(modality.kind, flat=modality is FLAT, **{one: one in channels for one in CHANNELS})
+            if str(layout) == text:
+                return layout
+        raise ValueError(f"{text[:24]!r} is not a layout such as air+tail+clock")
+
+    @property
+    def modality(self) -> Modality:
+        return PAD if self.kind is Kind.PAD else FLAT if self.flat else AIR
 
     @property
     def channels(self) -> tuple[str, ...]:
-        return tuple(name for name in ("tail", "pressure", "clock") if getattr(self, name))
+        return tuple(name for name in CHANNELS if getattr(self, name))
 
     def covers(self, other: Layout) -> bool:
         """Whether a sample of this layout has everything that one of `other` has."""
-        return self.kind == other.kind and self & other == other
+        return self & other == other
 
     def __and__(self, other: Layout) -> Layout:
         """This layout without the channels that `other` lacks."""
         return Layout(
-            self.kind, self.tail and other.tail, self.pressure and other.pressure, self.clock and other.clock
+            self.kind,
+            self.tail and other.tail,
+            self.pressure and other.pressure,
+            self.clock and other.clock,
+            self.flat,
         )
 
     def __str__(self) -> str:
-        return "+".join((self.kind, *self.channels))
+        return "+".join((self.modality.name, *self.channels))
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -65,7 +83,7 @@ class Sample:
 
     `tip` is (n, 3) in the air and (n, 2) on a pad, where pen lifts are gaps in `t`. `tail` is (n, 3) for
     both; a pad lies at z = 0. `t` is in seconds. NaN marks a lost point. `user` is who the signer
-    claims to be.
+    claims to be. With `kind="air"`, an (n, 2) tip was written in the air before one camera.
     """
 
     tip: Floats
@@ -73,6 +91,7 @@ class Sample:
     t: Floats | None
     pressure: Floats | None
     user: str | None
+    kind: Kind
 
     def __init__(
         self,
@@ -81,6 +100,7 @@ class Sample:
         t: ArrayLike | None = None,
         pressure: ArrayLike | None = None,
         user: str | None = None,
+        kind: Kind | str | None = None,
     ) -> None:
         points = _numbers("tip", tip)
         if points.size == 0:
@@ -99,6 +119,7 @@ class Sample:
             t=times,
             pressure=_channel("pressure", pressure, (rows,)),
             user=user,
+            kind=_kind(kind, points.shape[1]),
         )
 
     @classmethod
@@ -124,8 +145,8 @@ class Sample:
         write_sample(self, path)
 
     @property
-    def kind(self) -> Kind:
-        return Kind.AIR if self.tip.shape[1] == 3 else Kind.PAD
+    def modality(self) -> Modality:
+        return self.layout.modality
 
     @cached_property
     def seen(self) -> NDArray[np.bool_]:
@@ -136,16 +157,17 @@ class Sample:
     def layout(self) -> Layout:
         """A channel counts only if it informs: a mouse's constant pressure or a stopped clock does not."""
         enough = max(1.0, MIN_SEEN_SHARE * np.count_nonzero(self.seen))
+        flat = self.kind is Kind.AIR and self.tip.shape[1] == 2
         tail = self.tail is not None and np.count_nonzero(self.seen & _tracked(self.tail)) >= enough
         pressure = self.kind is Kind.PAD and _varies(self.pressure, enough)
-        return Layout(self.kind, bool(tail), pressure, _varies(self.t, enough))
+        return Layout(self.kind, bool(tail) and not flat, pressure, _varies(self.t, enough), flat)
 
     def __len__(self) -> int:
         return len(self.tip)
 
     def __reduce__(self) -> tuple[type[Sample], tuple[object, ...]]:
         # NumPy's own copies come back writeable, so pickle and deepcopy go through the constructor.
-        return type(self), (self.tip, self.tail, self.t, self.pressure, self.user)
+        return type(self), (self.tip, self.tail, self.t, self.pressure, self.user, self.kind)
 
     def __repr__(self) -> str:
         # Neither the track nor the name: a repr ends up in logs.
@@ -158,6 +180,16 @@ def require_sample(value: object) -> Sample:
             f"expected a Sample, not {type(value).__name__}: use Sample(tip) or Sample.read(path)"
         )
     return value
+
+
+def _kind(kind: Kind | str | None, columns: int) -> Kind:
+    if kind is None:
+        return Kind.AIR if columns == 3 else Kind.PAD
+    if not isinstance(kind, str) or kind not in list(Kind):
+        raise SampleError('kind must be "air" or "pad"')
+    if kind == Kind.PAD and columns == 3:
+        raise SampleError("a pad's tip must have shape (n, 2), not (n, 3)")
+    return Kind(kind)
 
 
 def _numbers(name: str, values: ArrayLike) -> Floats:

@@ -12,7 +12,10 @@ from airsig_sdk.gestures.commands import Detector
 from airsig_sdk.gestures.events import Listener
 from airsig_sdk.gestures.segmentation import CANCEL_COMMAND, START_COMMAND
 from airsig_sdk.matching import MAX_REFERENCES, Matcher, Template
-from airsig_sdk.policy import check_agreement, check_takes, judge
+from airsig_sdk.matching.matcher import Model, Security
+from airsig_sdk.modality import AIR
+from airsig_sdk.policy import check_agreement, checked_takes, judge
+from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.registry.audit import entry, read_trail
 from airsig_sdk.registry.authenticator import Authenticator
 from airsig_sdk.registry.export import export_user
@@ -20,7 +23,7 @@ from airsig_sdk.registry.gallery import Gallery
 from airsig_sdk.registry.names import normal_name
 from airsig_sdk.registry.storage import open_store, require_path, store_errors
 from airsig_sdk.results import Action, AuditEntry, Enrolment, Identification, Quality, Verification
-from airsig_sdk.sample import Kind, Sample, require_sample
+from airsig_sdk.sample import Sample, require_sample
 from enrolment_db import Backup, Database, Key
 
 
@@ -42,8 +45,8 @@ class AirSig:
         key: Key | None = None,
         source: Source | None = None,
         *,
-        model: str | PathLike[str] = "default",
-        security: str = "standard",
+        model: Model = "default",
+        security: Security = "standard",
         calibration: str | PathLike[str] | None = None,
         start: str | None = START_COMMAND,
         cancel: str | None = CANCEL_COMMAND,
@@ -93,7 +96,7 @@ class AirSig:
         if replace not in (True, False):
             raise UsageError("replace must be True or False")
         if samples is None:
-            if not replace and self._gallery.get(name, Kind.AIR) is not None:
+            if not replace and self._gallery.get(name, AIR) is not None:
                 raise AlreadyEnrolledError
             samples = self._flow.takes(self.check, self._vetted)
         if not isinstance(samples, Iterable):
@@ -101,7 +104,7 @@ class AirSig:
         takes = [require_sample(take) for take in islice(samples, MAX_REFERENCES + 1)]
         template, scores = self._vetted(takes)
         if replace:
-            self._guard.retire(name, template.layout.kind)
+            self._guard.retire(name, template.layout.modality)
         self._gallery.add(name, template, replace=replace, audit=entry(Action.ENROL))
         return Enrolment(name, template.layout, tuple(scores))
 
@@ -130,7 +133,7 @@ class AirSig:
 
     def check(self, sample: Sample) -> Quality:
         """Judge one take's quality. Nothing is stored."""
-        return judge(require_sample(sample))
+        return judge(preprocess(sample))
 
     @store_errors()
     def delete(self, user: str) -> bool:
@@ -163,8 +166,7 @@ class AirSig:
         return self._store.rotate_key(key)
 
     def _vetted(self, takes: Sequence[Sample]) -> tuple[Template, list[float]]:
-        check_takes(takes)
-        template = self._matcher.template(takes)
+        template = self._matcher.template_of(checked_takes(takes))
         scores = self._matcher.agreement(template)
         check_agreement(scores)
         return template, scores

@@ -12,6 +12,8 @@ from airsig_sdk.evaluation.scorers import DTW, is_run, scorers, seen_writers, tr
 from airsig_sdk.evaluation.scoring import Scores, score
 from airsig_sdk.evaluation.selection import CHANNELS, Dataset
 from airsig_sdk.evaluation.writers import with_simulated_forgeries
+from airsig_sdk.matching import Scorer
+from airsig_sdk.matching.matcher import Model, Security, threshold_of
 from airsig_sdk.sample import Kind, Layout
 
 
@@ -55,8 +57,8 @@ def evaluate(
     data: Dataset | str | PathLike[str],
     protocol: Protocol | None = None,
     *,
-    model: str | PathLike[str] = "default",
-    security: str = "standard",
+    model: Model = "default",
+    security: Security = "standard",
     calibration: str | PathLike[str] | None = None,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Evaluation:
@@ -64,14 +66,15 @@ def evaluate(
     dataset, protocol = data if isinstance(data, Dataset) else Dataset.read(data), protocol or Protocol()
     layout = dataset.layout(protocol.without)
     _check(dataset, protocol)
-    scoring = scorers(dataset, model, security, calibration)
+    scoring = scorers(dataset, model, calibration)
     if protocol.simulate_forgers:
         forged = [
             with_simulated_forgeries(writer, protocol.seed + number) if len(writer.genuine) > 1 else writer
             for number, writer in enumerate(dataset.writers)
         ]
         dataset = replace(dataset, writers=tuple(forged))
-    scores, threshold = score(dataset.writers, scoring, layout, protocol, progress), scoring[0].threshold
+    threshold = threshold_of(security) if scoring[0].calibration else None
+    scores = score(dataset.writers, scoring, layout, protocol, progress)
     found = {n: figures(trials, scores.visits, threshold) for n, trials in scores.trials.items() if trials}
     if not found:
         raise UsageError(
@@ -81,7 +84,8 @@ def evaluate(
     notes = [*_model_notes(dataset, model), *_data_notes(dataset, protocol, scores)]
     if calibration is not None:
         notes.append("If the calibration was fitted to these writers, the rates at the threshold flatter it.")
-    return Evaluation(dataset, layout, protocol, str(model), threshold, found, notes, scores)
+    name = type(model).__name__ if isinstance(model, Scorer) else str(model)
+    return Evaluation(dataset, layout, protocol, name, threshold, found, notes, scores)
 
 
 def _check(dataset: Dataset, protocol: Protocol) -> None:
@@ -96,7 +100,7 @@ def _check(dataset: Dataset, protocol: Protocol) -> None:
         raise UsageError("only takes with a clock can be resampled")
 
 
-def _model_notes(dataset: Dataset, model: str | PathLike[str]) -> Iterator[str]:
+def _model_notes(dataset: Dataset, model: Model) -> Iterator[str]:
     if seen := seen_writers(dataset, model):
         how = (
             "The weights of tuned DTW were chosen" if model == DTW else "The model was trained or calibrated"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from airsig_sdk.errors import FormatError, SampleError
 from airsig_sdk.formats import read_takes
-from airsig_sdk.matching import check_usable
+from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.sample import Sample
 
 RECORDING_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".json", ".gz"}
@@ -52,7 +52,7 @@ def usable_takes(file: Path) -> dict[tuple[str, ...], Sample]:
         raise
     try:
         for take in takes.values():
-            check_usable(take)
+            preprocess(take)
     except SampleError as error:
         raise FormatError(f"{file}: {error}") from None
     return takes

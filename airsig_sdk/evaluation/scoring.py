@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from airsig_sdk.arrays import Floats
-from airsig_sdk.evaluation.comparisons import Comparisons, cross_distances
+from airsig_sdk.evaluation.comparisons import Comparisons
 from airsig_sdk.evaluation.protocol import Draws, Protocol
-from airsig_sdk.evaluation.scorers import Scorer
 from airsig_sdk.evaluation.writers import Writer
-from airsig_sdk.matching.alignment import Frames, mutual_distances
-from airsig_sdk.matching.likeness import leeways
+from airsig_sdk.matching import Scorer
+from airsig_sdk.matching.alignment import Frames
+from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.sample import Layout, Sample
 
 # A writer and the number of a genuine take that is tried against everyone else.
@@ -63,7 +63,7 @@ def score(
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for scorer in dict.fromkeys(scorers):
             numbers = [number for number, plan in enumerate(plans) if plan and scorers[number] is scorer]
-            encode = cache(partial(scorer.encode, layout=layout))
+            encode = cache(partial(encoded, scorer, layout))
             visitors = list(pool.map(encode, [probe(writer.genuine[take]) for writer, take in visits]))
             job = _Job(scorer, layout, encode, probe, visits, visitors)
             done = pool.map(job.trials, [writers[n] for n in numbers], [plans[n] for n in numbers])
@@ -72,6 +72,10 @@ def score(
                 progress(len(found) / sum(map(bool, plans)))
     by_count = {n: [found[number][n] for number in sorted(found) if n in found[number]] for n in counts}
     return Scores(by_count, visits)
+
+
+def encoded(scorer: Scorer, layout: Layout, sample: Sample) -> Frames:
+    return scorer.encode(preprocess(sample, layout))
 
 
 @dataclass(frozen=True)
@@ -87,33 +91,22 @@ class _Job:
         drawn = _drawn(plan)
         foreign = np.array([visitor is not writer for visitor, _ in self.visits], bool)
         by_stranger = np.array([visitor.is_stranger_to(writer) for visitor, _ in self.visits], bool)
-        compared = self._compare(writer, drawn, foreign)
-        every = np.hstack([compared.genuine, compared.skilled, compared.random])
+        references = [self.encode(writer.genuine[number]) for number in drawn]
+        probes = [self.encode(self.probe(take)) for take in (*writer.genuine, *writer.forgeries)]
+        probes += [self.visitors[number] for number in np.flatnonzero(foreign)]
+        compared = Comparisons(self.scorer, self.layout, references, probes)
         trials = {}
         for count, draws in plan.items():
-            likeness = [compared.likeness(rows, every) for rows in np.searchsorted(drawn, draws.references)]
-            scores = np.array([self.scorer.scores(row, self.layout, count) for row in likeness])
+            chosen = np.searchsorted(drawn, draws.references)
+            scores = np.array(
+                [self.scorer.scores(compared.template(rows), compared.distances[rows]) for rows in chosen]
+            )
             own, skilled, others = np.hsplit(scores, np.cumsum([len(writer.genuine), len(writer.forgeries)]))
             visits = np.full((len(scores), len(foreign)), -np.inf)
             visits[:, foreign] = others
             genuine = np.take_along_axis(own, draws.tests, axis=1)
             trials[count] = Trials(writer, draws, genuine, skilled.copy(), visits, by_stranger)
         return trials
-
-    def _compare(self, writer: Writer, drawn: NDArray[np.intp], foreign: NDArray[np.bool_]) -> Comparisons:
-        references = [self.encode(writer.genuine[number]) for number in drawn]
-        genuine, skilled = (
-            cross_distances(references, [self.encode(self.probe(take)) for take in takes])
-            for takes in (writer.genuine, writer.forgeries)
-        )
-        if all(self.probe(take) is take for take in writer.genuine):
-            upper = np.triu(genuine[:, drawn], 1)
-            own = upper + upper.T
-        else:
-            own = mutual_distances(references)
-        others = [self.visitors[number] for number in np.flatnonzero(foreign)]
-        room = leeways(references, self.layout)
-        return Comparisons(own, room, genuine, skilled, cross_distances(references, others))
 
 
 def _drawn(plan: dict[int, Draws]) -> NDArray[np.intp]:

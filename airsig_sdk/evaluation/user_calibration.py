@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from os import PathLike
 
 from airsig_sdk.errors import UsageError
-from airsig_sdk.evaluation.calibrating import fit_curves
-from airsig_sdk.evaluation.comparisons import compare
-from airsig_sdk.evaluation.scorers import DTW, is_run, seen_writers
+from airsig_sdk.evaluation.calibrating import fit_curves, impostor_trials
+from airsig_sdk.evaluation.scorers import is_run, scorers, seen_writers
 from airsig_sdk.evaluation.selection import Dataset
 from airsig_sdk.evaluation.writers import Writer
-from airsig_sdk.matching import Calibration, Matcher
-from airsig_sdk.matching.likeness import CALIBRATED_REFERENCES
+from airsig_sdk.matching import Calibration
+from airsig_sdk.matching.matcher import Model
+from airsig_sdk.matching.similarity import CALIBRATED_REFERENCES
 from airsig_sdk.sample import Layout
 
 # Chosen, not tuned: the skilled curve rests on the best 5% of forgeries, and its margin on resampling people.
@@ -39,12 +39,12 @@ class Fitted:
 def calibrate(
     data: Dataset | str | PathLike[str],
     *,
-    model: str | PathLike[str] = "default",
+    model: Model = "default",
     without: Collection[str] = (),
 ) -> Fitted:
     """`calibrate(folder).calibration.write(file)` makes a file for `AirSig(calibration=file)`."""
     dataset = data if isinstance(data, Dataset) else Dataset.read(data)
-    if model == DTW or is_run(model):
+    if is_run(model):
         raise UsageError("a calibration belongs to one model: give its name or its own folder")
     if seen := seen_writers(dataset, model):
         raise UsageError(
@@ -56,16 +56,20 @@ def calibrate(
     if not random:
         people = len({writer.person for writer in writers})
         raise UsageError(f"calibrating needs takes from at least {MIN_PEOPLE} people, and there are {people}")
-    matcher = Matcher(model=model)
-    compared = compare(matcher.encoder, writers, layout, impostors=_STRANGERS)
-    # Strangers stand in for forgers in this fit, of which only the random curves are kept.
-    strangers = fit_curves([[replace(one, skilled=one.random) for one in compared]], random)
-    curves = {
-        count: matcher.calibration.impostors(layout, count)._replace(random=fitted.random)
-        for count, fitted in strangers.items()
-    }
-    curves |= fit_curves([compared], skilled)
-    return Fitted(Calibration(matcher.version, {str(layout): curves}), layout, random, skilled)
+    scorer = scorers(dataset, model)[0]
+    if scorer.calibration is None and not skilled:
+        raise UsageError(
+            f"this scorer has no curves of its own, so it needs at least {MIN_FORGERIES} forgeries"
+        )
+    trials = impostor_trials(scorer, writers, layout, _STRANGERS)
+    curves = {}
+    if scorer.calibration is not None:
+        # Strangers stand in for forgers in this fit, of which only the random curves are kept.
+        strangers = fit_curves([[replace(one, skilled=one.random) for one in trials]], random)
+        for count, fitted in strangers.items():
+            curves[count] = scorer.calibration.impostors(layout, count)._replace(random=fitted.random)
+    curves |= fit_curves([trials], skilled)
+    return Fitted(Calibration(scorer.version, {str(layout): curves}), layout, random, skilled)
 
 
 def _supported(writers: Sequence[Writer], least_forgeries: int) -> int:

@@ -1,10 +1,11 @@
-"""From a sample to a score: features, the exported network, alignment, calibration and the 1:N index."""
+"""From a preprocessed sample to a score: features, scorers, templates, calibration and the search index."""
 
 from airsig_sdk.matching.calibration import SECURITY_LEVELS, Calibration
 from airsig_sdk.matching.index import Index
 from airsig_sdk.matching.matcher import Matcher
+from airsig_sdk.matching.scorer import Scorer
 from airsig_sdk.matching.template import MAX_REFERENCES, Template
-from airsig_sdk.matching.track import check_usable
+from airsig_sdk.matching.tuned_dtw import TunedDtw
 
 __all__ = [
     "MAX_REFERENCES",
@@ -12,6 +13,7 @@ __all__ = [
     "Calibration",
     "Index",
     "Matcher",
+    "Scorer",
     "Template",
-    "check_usable",
+    "TunedDtw",
 ]

@@ -1,12 +1,10 @@
 """Dynamic time warping of one feature sequence against another."""
 
-from collections.abc import Sequence
-from itertools import combinations
-
 import numpy as np
 from numpy.typing import NDArray
 
 from airsig_sdk.compiled import compiled, inner
+from airsig_sdk.errors import UsageError
 
 Frames = NDArray[np.float32]
 Path = NDArray[np.int32]
@@ -14,23 +12,16 @@ Path = NDArray[np.int32]
 # A path stays this near the diagonal. The cap keeps time and memory linear in long signatures.
 BAND_SHARE = 0.25
 MAX_BAND_FRAMES = 96
-# The distance loop takes this many features a pass; a sequence has a multiple of it.
-FEATURE_BLOCK = 4
+_FEATURE_BLOCK = 4  # the distance loop takes this many features a pass
 # Rows are filled this many at a time: they share loads, and their chains of minima overlap in the processor.
 _ROWS = 4
 
 
-def mutual_distances(sequences: Sequence[Frames]) -> NDArray[np.float64]:
-    """A symmetric matrix, with each pair aligned once."""
-    apart = np.zeros((len(sequences), len(sequences)))
-    for earlier, later in combinations(range(len(sequences)), 2):
-        apart[earlier, later] = apart[later, earlier] = distance(sequences[later], sequences[earlier])
-    return apart
-
-
 def distance(probe: Frames, reference: Frames) -> float:
     """The mean distance between the moments that the cheapest path pairs, each weighed by its `shares`."""
-    rows, columns = probe.shape[1], reference.shape[1]
+    (features, rows), columns = probe.shape, reference.shape[1]
+    if features != len(reference) or not rows or not columns:  # compiled code checks no bounds
+        raise UsageError(f"features of shapes {probe.shape} and {reference.shape} cannot be aligned")
     return _costs(probe, reference)[1].item(rows - 1, -1) / (rows + columns)
 
 
@@ -95,7 +86,12 @@ def _distances(probe: Frames, row: int, reference: Frames, start: int, out: Fram
     a, b = min(row, probe.shape[1] - 1), min(row + 1, probe.shape[1] - 1)
     for k in range(window):
         out[row, k] = out[row + 1, k] = 0
-    for f in range(0, len(probe), FEATURE_BLOCK):
+    blocked = len(probe) // _FEATURE_BLOCK * _FEATURE_BLOCK
+    for f in range(blocked, len(probe)):
+        for k in range(window):
+            out[row, k] += (reference[f, first + k] - probe[f, a]) ** 2
+            out[row + 1, k] += (reference[f, first + k] - probe[f, b]) ** 2
+    for f in range(0, blocked, _FEATURE_BLOCK):
         a0, a1, a2, a3 = probe[f, a], probe[f + 1, a], probe[f + 2, a], probe[f + 3, a]
         b0, b1, b2, b3 = probe[f, b], probe[f + 1, b], probe[f + 2, b], probe[f + 3, b]
         for k in range(window):

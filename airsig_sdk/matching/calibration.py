@@ -1,4 +1,4 @@
-"""Likeness as a score with a stated meaning.
+"""Similarity as a score with a stated meaning.
 
 A score of s or more is reached by at most 10^(-s/10) of random impostors, and by at most 500 times that
 share of skilled forgeries.
@@ -8,14 +8,15 @@ from __future__ import annotations
 
 import json
 import math
-import re
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from airsig_sdk.errors import FormatError
-from airsig_sdk.files import read_small_text
+import numpy as np
+
+from airsig_sdk.errors import FormatError, UsageError
+from airsig_sdk.files import read_small_text, replace_file
 from airsig_sdk.sample import Layout
 
 CALIBRATION_FILE = "calibration.json"
@@ -25,25 +26,24 @@ SECURITY_LEVELS = {"convenient": 35.0, "standard": 40.0, "high": 47.0, "highest"
 
 
 class Tail(NamedTuple):
-    """A logistic curve through the upper tail of impostors' likeness; the share that reaches a likeness."""
+    """A logistic curve for the share of impostors who reach a similarity, fitted to their upper tail."""
 
     centre: float
     scale: float
 
-    def rarity(self, likeness: float) -> float:
+    def rarity(self, similarity: Any) -> Any:
         """Minus ten times the decimal log of that share."""
-        z = (likeness - self.centre) / self.scale
-        return 10 / math.log(10) * (max(z, 0.0) + math.log1p(math.exp(-abs(z))))
+        return 10 / math.log(10) * np.logaddexp(0.0, (similarity - self.centre) / self.scale)
 
 
 class Impostors(NamedTuple):
     random: Tail
     skilled: Tail
 
-    def score(self, likeness: float) -> float:
+    def score(self, similarity: Any) -> Any:
         """The lower of the two readings, so that both limits hold."""
         head_start = 10 * math.log10(SKILLED_ADVANTAGE)
-        return min(self.random.rarity(likeness), head_start + self.skilled.rarity(likeness))
+        return np.minimum(self.random.rarity(similarity), head_start + self.skilled.rarity(similarity))
 
 
 @dataclass(frozen=True)
@@ -54,19 +54,20 @@ class Calibration:
     curves: dict[str, dict[int, Impostors]]
 
     def impostors(self, layout: Layout, references: int) -> Impostors:
-        """Between two calibrated counts, the larger one's curves: more references raise every likeness."""
-        by_count = self.curves[str(layout)]
+        """Between two calibrated counts, the larger one's curves: more references raise every similarity."""
+        if (by_count := self.curves.get(str(layout))) is None:
+            raise UsageError(f"the model is not calibrated for samples of layout {layout}")
         if references in by_count:
             return by_count[references]
         return by_count[min((count for count in by_count if count > references), default=max(by_count))]
 
     def updated(self, other: Calibration) -> Calibration:
         """With the curves of `other` wherever it has some."""
-        curves = {name: own | other.curves.get(name, {}) for name, own in self.curves.items()}
+        curves = self.curves | {name: self.curves.get(name, {}) | new for name, new in other.curves.items()}
         return Calibration(self.model, curves)
 
     def write(self, path: str | PathLike[str]) -> None:
-        Path(path).write_text(json.dumps({"model": self.model, "curves": self.curves}) + "\n")
+        replace_file(path, json.dumps({"model": self.model, "curves": self.curves}).encode() + b"\n")
 
     @classmethod
     def read(cls, path: str | PathLike[str]) -> Calibration:
@@ -83,8 +84,7 @@ class Calibration:
 
 def _curves(layout: str, by_count: dict[str, list[list[float]]]) -> dict[int, Impostors]:
     # Curves under a misspelt name would be passed over, and the shipped ones used in their place.
-    if not re.fullmatch(r"(air|pad)(\+tail)?(\+pressure)?(\+clock)?", layout):
-        raise ValueError(f"{layout[:24]!r} is not a layout such as air+tail+clock")
+    Layout.parse(layout)
     curves = {int(count): Impostors(*map(_tail, tails)) for count, tails in by_count.items()}
     if min(curves, default=0) < 1:
         raise ValueError(f"{layout} needs curves, each for one reference or more")

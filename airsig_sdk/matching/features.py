@@ -5,9 +5,8 @@ from numpy.typing import NDArray
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.compiled import compiled, inner
-from airsig_sdk.matching.points import LIFTED, PRESSURE
-from airsig_sdk.matching.track import even_track
-from airsig_sdk.sample import Kind, Layout, Sample
+from airsig_sdk.preprocessing import Preprocessed
+from airsig_sdk.preprocessing.cleaning import LIFTED, PRESSURE
 
 TIP_FEATURES, TAIL_FEATURES = 21, 7
 # The rows that suit alignment as they are, with weights tuned on SVC 2004 U1-U20 and air-signatures w01-w30.
@@ -22,13 +21,13 @@ PLAIN_WEIGHTS = {
 _TINY = 1e-12
 
 
-def features(sample: Sample, layout: Layout) -> NDArray[np.float32]:
+def features(take: Preprocessed) -> NDArray[np.float32]:
     """(TIP_FEATURES + TAIL_FEATURES, frames), free of the signature's place, size, unit and pose."""
-    track = even_track(sample, layout)
+    track, layout = take.track.copy(), take.layout
     out = np.zeros((TIP_FEATURES + TAIL_FEATURES, track.shape[1]), np.float32)
     _describe(track, layout.pressure, layout.tail, out)
     out[18] = track[LIFTED]
-    out[19] = layout.kind is Kind.AIR
+    out[19] = not layout.modality.contact
     out[20] = layout.clock
     return out
 

@@ -1,45 +1,50 @@
-"""Compares a probe with a template. It has no store and no state."""
+"""A scorer with a threshold: it compares a probe with a template, and has no store and no state."""
 
 from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import replace
 from itertools import islice
 from os import PathLike
 
 import numpy as np
 
-from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import SampleError, UsageError
-from airsig_sdk.matching.alignment import Frames, distance, mutual_distances
+from airsig_sdk.matching.alignment import Frames
 from airsig_sdk.matching.calibration import CALIBRATION_FILE, SECURITY_LEVELS, Calibration
-from airsig_sdk.matching.encoder import Encoder, model_folder
-from airsig_sdk.matching.likeness import TYPICAL_SPREAD, leeways, likeness, spread_among
+from airsig_sdk.matching.scorer import Scorer
 from airsig_sdk.matching.template import MAX_REFERENCES, Template, shared_layout
-from airsig_sdk.matching.track import check_usable
+from airsig_sdk.matching.verifier import Verifier, model_folder
+from airsig_sdk.preprocessing import Preprocessed, preprocess
 from airsig_sdk.results import Match
-from airsig_sdk.sample import Layout, Sample, require_sample
+from airsig_sdk.sample import Sample, require_sample
+
+Model = str | PathLike[str] | Scorer
+Security = str | float
+
+# Below this, over one stranger in a hundred gets in. A share such as 0.5 is not taken for a score.
+LEAST_THRESHOLD, MOST_THRESHOLD = 20, 200
 
 
 class Matcher:
-    """`model` is a shipped model's name or a trained one's folder, and `security` one of `SECURITY_LEVELS`.
+    """`model` is a shipped model's name, a trained one's folder, or a `Scorer`.
 
-    `calibration` is a file made from your own recordings.
+    `security` is one of `SECURITY_LEVELS`, or the least score to accept. `calibration` is a file made from
+    your own recordings.
     """
 
     def __init__(
         self,
         *,
-        model: str | PathLike[str] = "default",
-        security: str = "standard",
+        model: Model = "default",
+        security: Security = "standard",
         calibration: str | PathLike[str] | None = None,
     ) -> None:
-        if not isinstance(security, str) or security not in SECURITY_LEVELS:
-            raise UsageError(f"security must be one of {', '.join(SECURITY_LEVELS)}, not {security!r}")
-        folder = model_folder(model)
-        self.threshold = SECURITY_LEVELS[security]
-        self.encoder = Encoder(folder)
-        self.version = self.encoder.version
-        self.calibration = self._read_calibration(folder / CALIBRATION_FILE)
-        if calibration is not None:
-            self.calibration = self.calibration.updated(self._read_calibration(calibration))
+        self.threshold = threshold_of(security)
+        self.scorer = load_scorer(model, calibration)
+        if self.scorer.calibration is None:
+            raise UsageError("this scorer has no threshold: give a calibration= fitted to your recordings")
+        self.calibration = self.scorer.calibration
+        self.version = self.scorer.version
 
     def template(self, samples: Iterable[Sample]) -> Template:
         """From one or more samples of one kind, on the channels that they all have."""
@@ -47,51 +52,80 @@ class Matcher:
         takes = tuple(map(require_sample, islice(given, MAX_REFERENCES + 1)))
         if not 1 <= len(takes) <= MAX_REFERENCES:
             raise UsageError(f"a template needs between 1 and {MAX_REFERENCES} samples")
-        if len({take.kind for take in takes}) > 1:
+        if len({take.modality for take in takes}) > 1:
             raise SampleError("a template's samples must be of one kind: all in the air, or all on a pad")
-        return self._template(takes, shared_layout(takes))
+        layout = shared_layout(takes)
+        return self.template_of([preprocess(take, layout) for take in takes])
+
+    def template_of(self, takes: Sequence[Preprocessed]) -> Template:
+        """`template`, for takes that are already preprocessed in one layout."""
+        template = self.scorer.template(takes[0].layout, [self.scorer.encode(take) for take in takes])
+        return replace(template, takes=tuple(takes))
 
     def match(self, template: Template, sample: Sample) -> Match:
         """A sample that lacks a channel of the template is scored on the rest, and never accepted."""
         if not isinstance(template, Template):
             raise UsageError(f"expected a template from Matcher.template, not {type(template).__name__}")
         if require_sample(sample).layout.covers(template.layout):
-            return self.compare(template, self.encoder.encode(sample, template.layout))
-        if sample.kind is not template.layout.kind or not template.samples:
-            check_usable(sample)
+            return self.compare(template, self.scorer.encode(preprocess(sample, template.layout)))
+        if sample.modality is not template.layout.modality or not template.takes:
+            preprocess(sample)  # a malformed sample is an error all the same
             return Match(0.0, False)
-        reduced = self._template(template.samples, template.layout & sample.layout)
+        layout = template.layout & sample.layout
+        reduced = self.template_of([take.in_layout(layout) for take in template.takes])
         return Match(self.match(reduced, sample).score, False)
 
     def compare(self, template: Template, probe: Frames) -> Match:
         """`match`, for a probe that is already encoded in the template's layout."""
-        distances = [distance(probe, reference) for reference in template.references]
-        score = self._score(template.layout, distances, template.spread)
+        score = float(self.scorer.scores(template, self.scorer.distances(template.references, [probe]))[0])
         return Match(score, score >= self.threshold)
 
     def agreement(self, template: Template) -> list[float]:
-        """Each reference's score against the half least like it, so that two signers cannot vouch in pairs.
+        """Score each reference against the half of the others that are least like it.
 
-        Their spread is capped, or takes that all differ would excuse each other.
+        That half, so that two signers cannot vouch for each other in pairs. The spread is capped so that
+        inconsistent takes cannot widen their own tolerance.
         """
-        apart, scores = mutual_distances(template.references), []
-        room = leeways(template.references, template.layout)
-        for distances in apart:
-            others = np.argsort(distances)[len(apart) // 2 :]
-            width = spread_among(apart[others][:, others], room[others], most=TYPICAL_SPREAD)
-            scores.append(self._score(template.layout, distances[others], width))
+        rule, scores = self.scorer.tolerance(template.layout), []
+        for distances in template.distances:
+            others = np.argsort(distances)[len(distances) // 2 :]
+            references = tuple(template.references[number] for number in others)
+            apart = template.distances[np.ix_(others, others)]
+            tolerance = rule.of(references, apart, most_spread=rule.typical_spread)
+            half = Template(template.version, template.layout, references, apart, tolerance)
+            scores.append(float(self.scorer.scores(half, distances[others])))
         return scores
 
-    def _template(self, samples: tuple[Sample, ...], layout: Layout) -> Template:
-        references = tuple(self.encoder.encode(sample, layout) for sample in samples)
-        width = spread_among(mutual_distances(references), leeways(references, layout))
-        return Template(samples, layout, references, width)
 
-    def _score(self, layout: Layout, distances: Sequence[float] | Floats, spread: float) -> float:
-        return self.calibration.impostors(layout, len(distances)).score(float(likeness(distances, spread)))
+def threshold_of(security: Security) -> float:
+    """The least score that is accepted at a security level, which is a name or that score itself."""
+    if isinstance(security, str) and security in SECURITY_LEVELS:
+        return SECURITY_LEVELS[security]
+    if isinstance(security, str) and security.replace(".", "", 1).isdecimal():
+        return threshold_of(float(security))
+    if isinstance(security, int | float) and LEAST_THRESHOLD <= security <= MOST_THRESHOLD:
+        return float(security)
+    raise UsageError(
+        f"security must be one of {', '.join(SECURITY_LEVELS)}, "
+        f"or a score from {LEAST_THRESHOLD} to {MOST_THRESHOLD}, not {security!r}"
+    )
 
-    def _read_calibration(self, path: str | PathLike[str]) -> Calibration:
-        calibration = Calibration.read(path)
-        if calibration.model != self.version:
-            raise UsageError(f"{path} was made for another model: calibrate again with this one")
-        return calibration
+
+def load_scorer(model: Model, calibration: str | PathLike[str] | None = None) -> Scorer:
+    """The model's scorer, with the curves of the file `calibration` in place of its own where it has some."""
+    if isinstance(model, Scorer):
+        scorer = copy(model)
+    else:
+        scorer = Verifier(folder := model_folder(model))
+        scorer.calibration = _calibration_of(scorer, folder / CALIBRATION_FILE)
+    if calibration is not None:
+        own = scorer.calibration or Calibration(scorer.version, {})
+        scorer.calibration = own.updated(_calibration_of(scorer, calibration))
+    return scorer
+
+
+def _calibration_of(scorer: Scorer, path: str | PathLike[str]) -> Calibration:
+    calibration = Calibration.read(path)
+    if calibration.model != scorer.version:
+        raise UsageError(f"{path} was made for another model or release: calibrate again with this one")
+    return calibration

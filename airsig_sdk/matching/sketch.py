@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from airsig_sdk.compiled import compiled
 from airsig_sdk.matching.alignment import Frames, align
-from airsig_sdk.matching.encoder import Encoder
+from airsig_sdk.matching.scorer import Scorer
 
 Bytes = NDArray[np.int8]
 
@@ -28,11 +28,13 @@ class Sketch(NamedTuple):
         return self.embedding.tobytes() + self.outline.tobytes()
 
 
-def sketch(encoder: Encoder, encodings: Sequence[Frames]) -> Sketch:
+def sketch(scorer: Scorer, encodings: Sequence[Frames]) -> Sketch:
     """Of one or more takes of a signature."""
     paced = [_evenly_paced(frames) for frames in encodings]
     mean = paced[0] if len(paced) == 1 else _evenly_paced(_aligned_mean(encodings))
-    return Sketch(_quantised(encoder.embed(paced)), _quantised(mean[:FEATURES].T))
+    outline = np.zeros((MOMENTS, FEATURES), np.float32)
+    outline[:, : len(mean)] = mean[:FEATURES].T
+    return Sketch(_quantised(scorer.embed(paced)), _quantised(outline))
 
 
 def _quantised(vectors: Frames) -> Bytes:

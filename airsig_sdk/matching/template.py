@@ -1,7 +1,8 @@
-"""What is kept of a writer's references."""
+"""What a scorer keeps of a writer's references."""
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -10,7 +11,9 @@ from operator import and_
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.matching.alignment import Frames
+from airsig_sdk.preprocessing import Preprocessed
 from airsig_sdk.sample import Layout, Sample
 
 MAX_REFERENCES = 100
@@ -18,27 +21,36 @@ MAX_REFERENCES = 100
 
 @dataclass(frozen=True, eq=False)
 class Template:
-    """Made by `Matcher.template`, and meaningful only to a matcher with the same model."""
+    """Only a scorer of the same `version` will use it."""
 
-    samples: tuple[Sample, ...]  # none in one that was read from bytes
+    version: str
     layout: Layout
     references: tuple[Frames, ...]
-    spread: float
+    distances: Floats  # among the references
+    tolerance: float
+    takes: tuple[Preprocessed, ...] = ()  # only in one that a `Matcher` has just made
 
     def to_bytes(self) -> bytes:
-        """As float32: the spread, the counts of features and references, each one's length, and each one."""
-        head = [self.spread, len(self.references[0]), len(self.references)]
-        lengths = [reference.shape[1] for reference in self.references]
-        return b"".join(np.asarray(part, "<f4").tobytes() for part in (head, lengths, *self.references))
+        """A line of JSON, then the distances as float64 and the references as float32."""
+        shapes = [reference.shape for reference in self.references]
+        head = json.dumps([self.version, str(self.layout), self.tolerance, shapes]).encode()
+        numbers = (np.asarray(reference, "<f4").tobytes() for reference in self.references)
+        return b"".join([head, b"\n", self.distances.astype("<f8").tobytes(), *numbers])
 
     @classmethod
-    def from_bytes(cls, data: bytes, layout: Layout) -> Template:
-        numbers = np.frombuffer(data, "<f4").copy()
-        spread, features, count = float(numbers[0]), int(numbers[1]), int(numbers[2])
-        sizes = (features * int(length) for length in numbers[3 : 3 + count].tolist())
-        spans = pairwise(accumulate(sizes, initial=3 + count))
-        references = tuple(numbers[start:end].reshape(features, -1) for start, end in spans)
-        return cls((), layout, references, spread)
+    def from_bytes(cls, data: bytes) -> Template:
+        """Whatever follows the template in `data` is ignored."""
+        start = data.index(b"\n") + 1
+        version, layout, tolerance, shapes = json.loads(data[:start])
+        count = len(shapes)
+        distances = np.frombuffer(data, "<f8", count * count, start).reshape(count, count).copy()
+        edges = list(accumulate((rows * columns for rows, columns in shapes), initial=0))
+        numbers = np.frombuffer(data, "<f4", edges[-1], start + distances.nbytes).copy()
+        references = tuple(
+            numbers[first:end].reshape(shape)
+            for (first, end), shape in zip(pairwise(edges), shapes, strict=True)
+        )
+        return cls(version, Layout.parse(layout), references, distances, tolerance)
 
     def __repr__(self) -> str:
         return f"<Template {self.layout}, {len(self.references)} references>"

@@ -7,6 +7,7 @@ from typing import NoReturn
 from airsig_sdk.errors import EnrolmentError, SampleError, UsageError
 from airsig_sdk.matching import MAX_REFERENCES
 from airsig_sdk.policy.quality import judge
+from airsig_sdk.preprocessing import Preprocessed, preprocess
 from airsig_sdk.replay.check import Probe
 from airsig_sdk.results import Flaw
 from airsig_sdk.sample import Sample
@@ -16,15 +17,16 @@ MIN_TAKES = 3
 MIN_AGREEMENT = 20.0
 
 
-def check_takes(takes: Sequence[Sample]) -> None:
+def checked_takes(takes: Sequence[Sample]) -> list[Preprocessed]:
     """Refuse a wrong number of takes, a poor one, one from another sensor, and one given twice."""
     if len(takes) < MIN_TAKES:
         raise UsageError(f"too few takes: enrolment needs at least {MIN_TAKES}, and got {len(takes)}")
     if len(takes) > MAX_REFERENCES:
         raise UsageError(f"too many takes: the limit is {MAX_REFERENCES}")
-    _check_each(takes)
+    checked = [_checked(number, take) for number, take in enumerate(takes, 1)]
     _check_layouts(takes)
-    _check_distinct(takes)
+    _check_distinct(checked)
+    return checked
 
 
 def check_agreement(scores: Sequence[float]) -> None:
@@ -35,14 +37,14 @@ def check_agreement(scores: Sequence[float]) -> None:
         _refuse(scores.index(worst) + 1, Flaw.DISAGREES, why)
 
 
-def _check_each(takes: Sequence[Sample]) -> None:
-    for number, take in enumerate(takes, 1):
-        try:
-            quality = judge(take)
-        except SampleError as error:
-            raise SampleError(f"take {number} is refused: {error}") from None
-        if quality.flaw:
-            _refuse(number, quality.flaw, quality.message)
+def _checked(number: int, sample: Sample) -> Preprocessed:
+    try:
+        take = preprocess(sample)
+    except SampleError as error:
+        raise SampleError(f"take {number} is refused: {error}") from None
+    if flaw := (quality := judge(take)).flaw:
+        _refuse(number, flaw, quality.message)
+    return take
 
 
 def _check_layouts(takes: Sequence[Sample]) -> None:
@@ -54,7 +56,7 @@ def _check_layouts(takes: Sequence[Sample]) -> None:
             _refuse(number, Flaw.OTHER_LAYOUT, why)
 
 
-def _check_distinct(takes: Sequence[Sample]) -> None:
+def _check_distinct(takes: Sequence[Preprocessed]) -> None:
     probes = [Probe(take) for take in takes]
     traces = [probe.trace for probe in probes]
     for later, probe in enumerate(probes, 1):

@@ -28,8 +28,8 @@ def surcharge(threshold: float, impostors: Impostors, size: int) -> float:
     if size <= PLAIN_GALLERY:
         return 0.0
     share = 10 ** (-threshold / 10) * PLAIN_GALLERY / size
-    likeness = impostors.random.centre + impostors.random.scale * math.log(1 / share - 1)
-    return max(0.0, impostors.score(likeness) - threshold)
+    similarity = impostors.random.centre + impostors.random.scale * math.log(1 / share - 1)
+    return max(0.0, float(impostors.score(similarity)) - threshold)
 
 
 def fit(scores: Sequence[float], threshold: float, extra: float = 0.0) -> Fit:

@@ -7,10 +7,10 @@ air-signatures w01-w30, and after it, where it applies to pads, that of SVC 2004
 import numpy as np
 
 from airsig_sdk.arrays import Floats
-from airsig_sdk.matching import check_usable
 from airsig_sdk.policy import shape
+from airsig_sdk.preprocessing import Preprocessed
 from airsig_sdk.results import Flaw, Quality
-from airsig_sdk.sample import Kind, Sample
+from airsig_sdk.sample import Sample
 
 MIN_TRACKED_SHARE = 0.5  # of the rows; 0.997
 MAX_GAP_SHARE = 0.7  # of the time; 0.38
@@ -24,9 +24,8 @@ MAX_DIRECTNESS = 0.85  # 0.42, 0.44
 _DOT = Quality(Flaw.DOT, "it is only a dot: the pen hardly moved")
 
 
-def judge(sample: Sample) -> Quality:
-    """A sample that is malformed, and not merely poor, raises `SampleError`."""
-    check_usable(sample)
+def judge(take: Preprocessed) -> Quality:
+    sample = take.sample
     points = sample.tip.compress(sample.seen, axis=0)
     if _is_mostly_lost(sample):
         return Quality(Flaw.LOST, "the track is mostly lost: keep the pen in the sensor's view")
@@ -46,7 +45,7 @@ def judge(sample: Sample) -> Quality:
 def _is_mostly_lost(sample: Sample) -> bool:
     if np.count_nonzero(sample.seen) < MIN_TRACKED_SHARE * len(sample):
         return True
-    if sample.kind is Kind.PAD or sample.t is None:
+    if sample.modality.contact or sample.t is None:
         return False
     # Some trackers give no row at all while the pen is lost. On a pad, such gaps are pen lifts.
     steps = np.maximum(np.diff(sample.t[sample.seen]), 0)
@@ -56,7 +55,7 @@ def _is_mostly_lost(sample: Sample) -> bool:
 def _is_held_still(sample: Sample, points: Floats) -> bool:
     if shape.roughness(points) > MAX_ROUGHNESS:
         return True
-    if sample.kind is Kind.PAD or sample.tail is None or not sample.layout.tail:
+    if sample.modality.contact or sample.tail is None or not sample.layout.tail:
         return False
     # Slow drift looks like a small signature, unless the pen's length gives the scale.
     return shape.radius(points) < MIN_RADIUS_PEN_LENGTHS * shape.mean_distance(sample.tip, sample.tail)

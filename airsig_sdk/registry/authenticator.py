@@ -10,13 +10,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from airsig_sdk.matching import Matcher
-from airsig_sdk.matching.sharing import cleaning_once
+from airsig_sdk.modality import Modality
 from airsig_sdk.policy import Failures, Fit, Probe, fit, judge, surcharge
+from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.registry.audit import entry
 from airsig_sdk.registry.gallery import Enrolled, Gallery, Hit, Search
 from airsig_sdk.replay.check import split_traces
 from airsig_sdk.results import Action, Candidate, Identification, Reason, Verification
-from airsig_sdk.sample import Kind, Sample
+from airsig_sdk.sample import Sample
 from enrolment_db import Attempts, DamagedError, Store
 
 
@@ -29,16 +30,17 @@ class Authenticator:
     def __init__(self, store: Store, gallery: Gallery, matcher: Matcher) -> None:
         self._store, self._gallery, self._matcher = store, gallery, matcher
 
-    @cleaning_once()
     def verify(self, sample: Sample, user: str) -> Verification:
-        if not judge(sample):  # whatever the name, so that this refusal says nothing about it
+        take = preprocess(sample)
+        if not judge(take):  # whatever the name, so that this refusal says nothing about it
             return Verification(self._noted(Action.VERIFY, Reason.POOR_SAMPLE, user))
         while True:
-            enrolled, score = self._gallery.get(user, sample.kind), 0.0
+            enrolled, score = self._gallery.get(user, sample.modality), 0.0
             claim: Probe | Reason = Reason.WRONG_KIND
             if enrolled and sample.layout.covers(enrolled.template.layout):
-                match = self._matcher.match(enrolled.template, sample)
-                claim = Probe(sample, enrolled.template.layout) if match else Reason.NO_MATCH
+                probe = take.in_layout(enrolled.template.layout)
+                match = self._matcher.compare(enrolled.template, self._matcher.scorer.encode(probe))
+                claim = Probe(probe) if match else Reason.NO_MATCH
                 score = match.score
             with self._store.attempts(user) as attempts:
                 if attempts is None:
@@ -50,19 +52,22 @@ class Authenticator:
             return Verification(reason, 0.0 if reason is Reason.LOCKED else score, named, wait)
         return Verification(self._noted(Action.VERIFY, Reason.UNKNOWN_USER))
 
-    @cleaning_once()
     def identify(self, sample: Sample) -> Identification:
-        if not judge(sample):
+        if not judge(take := preprocess(sample)):
             return Identification(self._noted(Action.IDENTIFY, Reason.POOR_SAMPLE))
         while True:
-            search = self._gallery.search(sample)
+            search = self._gallery.search(take)
             shown = _candidates(search.hits)
             found = Identification(Reason.NO_MATCH, shown[0].score if shown else 0.0, candidates=shown)
             if (best_fit := self._fit(search)) is Fit.FAR:
                 self._noted(Action.IDENTIFY, Reason.NO_MATCH)
                 return found
             best = search.hits[0]
-            claim = Probe(sample, best.enrolled.template.layout) if best_fit is Fit.CLEAR else Reason.NO_MATCH
+            claim = (
+                Probe(take.in_layout(best.enrolled.template.layout))
+                if best_fit is Fit.CLEAR
+                else Reason.NO_MATCH
+            )
             with self._store.attempts(best.user) as attempts:
                 if attempts is None or not attempts.holds(best.revision):
                     continue  # deleted or replaced while it was matched
@@ -78,10 +83,10 @@ class Authenticator:
                 attempts.save(Failures().to_bytes(), audit=entry(Action.UNLOCK))
         return attempts is not None
 
-    def retire(self, user: str, kind: Kind) -> None:
+    def retire(self, user: str, modality: Modality) -> None:
         """Move the takes of a template that is about to be replaced into the history, so they stay spent."""
         with suppress(DamagedError):  # replacing is the cure for that
-            if enrolled := self._gallery.get(user, kind):
+            if enrolled := self._gallery.get(user, modality):
                 with self._store.attempts(user) as attempts:
                     if attempts is not None:
                         for trace in split_traces(enrolled.traces):

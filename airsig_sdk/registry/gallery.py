@@ -13,9 +13,11 @@ from airsig_sdk.matching import Index, Matcher, Template
 from airsig_sdk.matching.alignment import Frames
 from airsig_sdk.matching.index import LEAST_ALIGNED, Ids
 from airsig_sdk.matching.sketch import sketch
+from airsig_sdk.modality import MODALITIES, Modality
+from airsig_sdk.preprocessing import Preprocessed
 from airsig_sdk.registry.record import decode_takes, decode_template, layout_in, parts, traces_in
 from airsig_sdk.results import Match
-from airsig_sdk.sample import Kind, Layout, Sample
+from airsig_sdk.sample import Layout
 from enrolment_db import DamagedError, Record, Store, StoreError
 
 _log = logging.getLogger(__name__)
@@ -31,7 +33,7 @@ _STALE_SHARE, _MOST_STALE = 0.01, LEAST_ALIGNED // 2
 
 @dataclass(frozen=True)
 class Enrolled:
-    template: Template  # without its samples
+    template: Template  # without its takes
     revision: int
     state: bytes = field(repr=False)  # of the user's attempts, when the template was read
     traces: bytes = field(repr=False)  # of the takes, to know their copies by
@@ -56,7 +58,7 @@ class Search:
 
 @dataclass
 class _Shelf:
-    """The indexes of one kind, and the store's revisions when they were last extended and last swept."""
+    """The indexes of one modality, and the store's revisions when they were last extended and last swept."""
 
     indexes: defaultdict[Layout, Index] = field(default_factory=lambda: defaultdict(Index))
     extended: int = 0
@@ -64,36 +66,36 @@ class _Shelf:
 
 
 class Gallery:
-    """A user has one template for each kind, in the store's slot of that name. Threads may share one."""
+    """A user has one template for each modality, in the store's slot of that name. Threads may share one."""
 
     def __init__(self, store: Store, matcher: Matcher) -> None:
         self._store = store
         self._matcher = matcher
-        self._shelves = {kind: _Shelf() for kind in Kind}
+        self._shelves = {name: _Shelf() for name in MODALITIES}
         self._turn = threading.Lock()
 
     def add(self, user: str, template: Template, *, replace: bool = False, audit: bytes | None = None) -> int:
         """Store a template with its takes, and give its revision."""
         made = parts(self._matcher, template)
-        return self._store.put(user, template.layout.kind.value, made, replace=replace, audit=audit)
+        return self._store.put(user, template.layout.modality.name, made, replace=replace, audit=audit)
 
-    def get(self, user: str, kind: Kind) -> Enrolled | None:
-        while record := self._store.get(user, kind.value):
+    def get(self, user: str, modality: Modality) -> Enrolled | None:
+        while record := self._store.get(user, modality.name):
             if enrolled := self._enrolled(record):  # else it was replaced or deleted during a rebuild
                 return enrolled
         return None
 
-    def search(self, sample: Sample) -> Search:
+    def search(self, take: Preprocessed) -> Search:
         """The nearest users whose templates the sample fits, with the scores of `Matcher.match`."""
         with self._turn:
-            indexes = self._caught_up(sample.kind).indexes
+            indexes = self._caught_up(take.layout.modality.name).indexes
             fitting = {
-                layout: index for layout, index in indexes.items() if index and sample.layout.covers(layout)
+                layout: index for layout, index in indexes.items() if index and take.layout.covers(layout)
             }
-        encoder, hits = self._matcher.encoder, []
+        scorer, hits = self._matcher.scorer, []
         for layout, index in fitting.items():
-            probe = encoder.encode(sample, layout)
-            wanted = sketch(encoder, [probe])
+            probe = scorer.encode(take.in_layout(layout))
+            wanted = sketch(scorer, [probe])
             with self._turn:
                 ranked = index.nearest(wanted)
             hits += self._shortlist(ranked, probe)
@@ -120,13 +122,13 @@ class Gallery:
             except DamagedError as error:
                 _log.warning("skipped one user: %s", error)
 
-    def _caught_up(self, kind: Kind) -> _Shelf:
-        shelf, revision = self._shelves[kind], self._store.revision()
+    def _caught_up(self, slot: str) -> _Shelf:
+        shelf, revision = self._shelves[slot], self._store.revision()
         if revision < shelf.extended:  # the database was put back to an earlier state
-            shelf = self._shelves[kind] = _Shelf()
+            shelf = self._shelves[slot] = _Shelf()
         if revision == shelf.extended:
             return shelf
-        summaries = self._store.summaries(kind.value, after=shelf.extended)
+        summaries = self._store.summaries(slot, after=shelf.extended)
         for layout, sketches in self._sketches(summaries):
             shelf.indexes[layout].add(list(sketches), list(sketches.values()))
         if not shelf.extended:
@@ -134,7 +136,7 @@ class Gallery:
         shelf.extended = max(revision, max(summaries, default=0))
         size = sum(map(len, shelf.indexes.values()))
         if shelf.extended - shelf.swept > min(_STALE_SHARE * size, _MOST_STALE):
-            live = self._store.revisions(kind.value)
+            live = self._store.revisions(slot)
             for index in shelf.indexes.values():
                 index.retain(live)
             shelf.swept = shelf.extended
@@ -158,7 +160,7 @@ class Gallery:
     def _resketched(self, revision: int) -> Iterator[tuple[Layout, dict[int, bytes]]]:
         for _, enrolled in self._readable([revision]):
             template = enrolled.template
-            yield template.layout, {revision: sketch(self._matcher.encoder, template.references).to_bytes()}
+            yield template.layout, {revision: sketch(self._matcher.scorer, template.references).to_bytes()}
 
     def _enrolled(self, record: Record) -> Enrolled | None:
         """Rebuilt from the takes if another model made it; None if they are gone by then."""

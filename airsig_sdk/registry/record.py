@@ -19,11 +19,11 @@ from airsig_sdk.arrays import Floats
 from airsig_sdk.matching import Matcher, Template
 from airsig_sdk.matching.sketch import sketch
 from airsig_sdk.replay.check import TRACE_BYTES, Probe
-from airsig_sdk.sample import Kind, Layout, Sample
+from airsig_sdk.sample import Layout, Sample
 from enrolment_db import Parts
 
 # Raise this when the same model would give another sketch, template or trace, or other bytes for them.
-DERIVATION = 1
+DERIVATION = 2
 
 _CHANNELS = ("tip", "tail", "t", "pressure")
 _FLOAT = np.dtype("<f8")
@@ -32,24 +32,24 @@ _LENGTH_BYTES = 4
 
 def parts(matcher: Matcher, template: Template) -> Parts:
     line = f"{_stamp(matcher)} {template.layout}\n".encode()
-    summary = sketch(matcher.encoder, template.references).to_bytes()
-    traces = b"".join(Probe(take, template.layout).trace for take in template.samples)
-    return Parts(line + summary, line + template.to_bytes() + traces, encode_takes(template.samples))
+    summary = sketch(matcher.scorer, template.references).to_bytes()
+    traces = b"".join(Probe(take).trace for take in template.takes)
+    return Parts(
+        line + summary,
+        line + template.to_bytes() + traces,
+        encode_takes([take.sample for take in template.takes]),
+    )
 
 
 def layout_in(matcher: Matcher, line: bytes) -> Layout | None:
     """From the first line of a summary or a template, or None if that is not in this matcher's terms."""
     stamp, _, layout = line.decode().partition(" ")
-    if stamp != _stamp(matcher):
-        return None
-    kind, *channels = layout.split("+")
-    return Layout(Kind(kind), **dict.fromkeys(channels, True))
+    return Layout.parse(layout) if stamp == _stamp(matcher) else None
 
 
 def decode_template(matcher: Matcher, data: bytes) -> Template | None:
     line, _, numbers = data.partition(b"\n")
-    layout = layout_in(matcher, line)
-    return None if layout is None else Template.from_bytes(numbers, layout)
+    return Template.from_bytes(numbers) if layout_in(matcher, line) else None
 
 
 def traces_in(data: bytes, template: Template) -> bytes:
@@ -60,7 +60,7 @@ def traces_in(data: bytes, template: Template) -> bytes:
 def encode_takes(samples: Sequence[Sample]) -> bytes:
     takes = [_arrays(sample) for sample in samples]
     shapes = [{name: array.shape for name, array in take.items()} for take in takes]
-    header = json.dumps({"samples": shapes}).encode()
+    header = json.dumps({"samples": shapes, "kind": samples[0].kind}).encode()
     numbers = [array.astype(_FLOAT).tobytes() for take in takes for array in take.values()]
     return b"".join([len(header).to_bytes(_LENGTH_BYTES, "little"), header, *numbers])
 
@@ -71,7 +71,15 @@ def decode_takes(data: bytes) -> list[Sample]:
     samples = []
     for shapes in header["samples"]:
         arrays = {name: _read_array(stream, shape) for name, shape in shapes.items()}
-        samples.append(Sample(arrays["tip"], arrays.get("tail"), arrays.get("t"), arrays.get("pressure")))
+        samples.append(
+            Sample(
+                arrays["tip"],
+                arrays.get("tail"),
+                arrays.get("t"),
+                arrays.get("pressure"),
+                kind=header.get("kind"),
+            )
+        )
     return samples
 
 

@@ -5,16 +5,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from airsig_sdk.preprocessing import Preprocessed
 from airsig_sdk.replay.coarse_search import search
 from airsig_sdk.replay.elastic_fit import elastic_misfit
 from airsig_sdk.replay.fingerprint import CLOCK, DISTANCE, ROWS, TRACE_SHAPE, integrals, trace
 from airsig_sdk.replay.rigid_fit import rigid_misfit
-from airsig_sdk.sample import Kind, Layout, Sample
 
-# In radii. Tuned on air-signatures w01-w30, SVC 2004 U1-U20 and steady simulated signers: the closest real
-# repeats leave 1.5 times a limit in the air, and 1.1 times on a pad.
-MAX_RIGID_MISFIT = {Kind.AIR: 0.028, Kind.PAD: 0.021}
-MAX_ELASTIC_MISFIT = {Kind.AIR: 0.010, Kind.PAD: 0.0042}
 # A ruler and a window's first stretch. Damage in one place leaves the early window whole, or the late.
 _SEARCHES = (((CLOCK, 8), (CLOCK, 32)), ((ROWS, 20), (DISTANCE, 20)))
 _RIGID_WEIGHTS = {CLOCK: 1.0, ROWS: 1.0, DISTANCE: 1.35}  # without their timing, repeats lie closer together
@@ -22,11 +18,11 @@ TRACE_BYTES = math.prod(TRACE_SHAPE)
 
 
 class Probe:
-    """A sample, ready to be laid over traces and to leave its own. `layout` is the one it is matched in."""
+    """A take, in the layout that it is matched in, ready to be laid over traces and to leave its own."""
 
-    def __init__(self, sample: Sample, layout: Layout | None = None) -> None:
-        self._tables = integrals(sample, sample.layout if layout is None else layout & sample.layout)
-        self._kind = sample.kind
+    def __init__(self, take: Preprocessed) -> None:
+        self._tables = integrals(take)
+        self._limits = take.layout.modality.replay
         self.trace = trace(self._tables).tobytes()
 
     def copies(self, traces: Iterable[bytes]) -> bool:
@@ -46,7 +42,7 @@ class Probe:
                 found.append((apart, laid, first))
             _, laid, first = min(found, key=lambda one: one[0])  # the elastic fit is the slower
             elastic = min(elastic, elastic_misfit(*laid, first))
-        return min(rigid / MAX_RIGID_MISFIT[self._kind], elastic / MAX_ELASTIC_MISFIT[self._kind])
+        return min(rigid / self._limits.rigid, elastic / self._limits.elastic)
 
 
 def split_traces(joined: bytes) -> list[bytes]:

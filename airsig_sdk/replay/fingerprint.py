@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.compiled import compiled, inner
-from airsig_sdk.matching.track import cleaned_rows
-from airsig_sdk.sample import Layout, Sample
+from airsig_sdk.preprocessing import Preprocessed
+from airsig_sdk.preprocessing.cleaning import TIP
 
 RULERS, STRETCHES = 3, 64
 CLOCK, DISTANCE, ROWS = range(RULERS)
@@ -24,12 +24,11 @@ _CRAWL = 0.12  # of the mean speed
 _GAP_SHARE = 0.02  # of the track; a shorter step is no gap
 
 
-def integrals(sample: Sample, layout: Layout) -> Floats:
+def integrals(take: Preprocessed) -> Floats:
     """(RULERS, steps + 1, 3): the running integral of the tip, which gives its mean over any stretch."""
-    rows, tip, kept = cleaned_rows(sample, layout)
-    numbers = rows.astype(np.float64)
-    clock = sample.t[rows] if layout.clock and sample.t is not None else numbers
-    return _integrals(tip, clock, numbers, kept)
+    numbers, t = take.rows.astype(np.float64), take.sample.t
+    clock = t[take.rows] if take.layout.clock and t is not None else numbers
+    return _integrals(take.points[TIP], clock, numbers, take.moving_shares())
 
 
 @compiled

@@ -5,7 +5,9 @@ import time
 from contextlib import suppress
 
 from airsig_sdk.errors import StoreError
+from airsig_sdk.modality import MODALITIES
 from airsig_sdk.policy import Failures
+from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.registry.record import decode_takes
 from airsig_sdk.registry.storage import store_errors
 from airsig_sdk.sample import Kind, Sample
@@ -22,7 +24,7 @@ class OperatorStore(AirSig):
 
     @store_errors()
     def has(self, user: str, kind: Kind) -> bool:
-        return self._gallery.get(user, kind) is not None
+        return self._gallery.get(user, MODALITIES[kind]) is not None
 
     def roster(self, search: str) -> Json:
         """The first users whose names contain `search`, and how many there are."""
@@ -39,7 +41,7 @@ class OperatorStore(AirSig):
         template = self._matcher.template(decode_takes(source))
         if not sample.layout.covers(template.layout):
             return None
-        return comparison(sample, template, self._matcher.encoder.encode(sample, template.layout))
+        return comparison(sample, template, self._matcher.scorer.encode(preprocess(sample, template.layout)))
 
     def warm_up(self) -> None:
         """A new installation compiles its inner loops at first use: let that pass while someone draws."""
@@ -52,7 +54,7 @@ class OperatorStore(AirSig):
         kinds, wait, now = [], 0.0, time.time()
         for kind in Kind:
             with suppress(StoreError), store_errors():  # a damaged user can still be listed and deleted
-                if enrolled := self._gallery.get(name, kind):
+                if enrolled := self._gallery.get(name, MODALITIES[kind]):
                     kinds.append(kind)
                     wait = Failures.read(enrolled.state, now).wait(now)
         return {"name": name, "kinds": kinds, "wait": seconds(wait)}

@@ -9,6 +9,7 @@ from timing import race
 
 from airsig_sdk import AirSig, Matcher
 from airsig_sdk.policy import Probe, judge
+from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.simulation import Signer
 from airsig_sdk.training.paper.slit_cnn import POINTS, SlitCnn
 from enrolment_db import HISTORY_ENTRIES, new_key
@@ -45,7 +46,10 @@ with TemporaryDirectory() as folder, torch.inference_mode():
     accepted = sum(bool(sdk.verify(*attempt)) for attempt in history)
     last = attempts(TIMED)
     against_the_paper(f"verify, history of {HISTORY_ENTRIES}", lambda: sdk.verify(*next(last)), 1)
-    probe, traces = history[-1][0], [Probe(sample).trace for sample, _ in history[::USERS]]
+    probe, traces = (
+        preprocess(history[-1][0]),
+        [Probe(preprocess(sample)).trace for sample, _ in history[::USERS]],
+    )
     against_the_paper("  its replay check", lambda: Probe(probe).copies(traces))
     against_the_paper("  its quality check", lambda: judge(probe))
     print(f"simulated repeats taken for copies: {len(history) - accepted} of {len(history)}")

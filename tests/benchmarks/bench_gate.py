@@ -16,6 +16,7 @@ from airsig_sdk import Matcher, Sample
 from airsig_sdk.evaluation.metrics import eer
 from airsig_sdk.gestures.commands import Command, Gesture
 from airsig_sdk.gestures.segmentation import Gate
+from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.simulation import Performance
 
 REFERENCES = 5
@@ -85,7 +86,7 @@ def report(label, matcher, enrolled, tried):
     genuine, impostor = [], []
     for signer, takes in enumerate(tried):
         for probe in takes[REFERENCES:]:
-            frames = probe and matcher.encoder.encode(probe, templates[signer].layout)
+            frames = probe and matcher.scorer.encode(preprocess(probe, templates[signer].layout))
             for owner, template in enumerate(templates):
                 score = matcher.compare(template, frames).score if probe else -1e9
                 (genuine if owner == signer else impostor).append(score)

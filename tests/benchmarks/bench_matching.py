@@ -10,9 +10,10 @@ from inputs import duration, joined, takes, writers
 from timing import race
 
 from airsig_sdk import Matcher
-from airsig_sdk.evaluation.scorers import Scorer
+from airsig_sdk.matching import TunedDtw
 from airsig_sdk.matching.alignment import BAND_SHARE, MAX_BAND_FRAMES
-from airsig_sdk.matching.likeness import TYPICAL_SPREAD, likeness
+from airsig_sdk.matching.similarity import similarity
+from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.simulation import Signer
 from airsig_sdk.training.paper.slit_cnn import POINTS, SlitCnn
 
@@ -22,7 +23,7 @@ forward = partial(SlitCnn(classes=45).eval(), torch.randn(1, POINTS, 6))
 
 def plain(sample):
     """The rival shares our compiled features, and carries none that the sensor leaves at zero."""
-    rows = Scorer(None).encode(sample, sample.layout)
+    rows = TunedDtw().encode(preprocess(sample))
     return np.ascontiguousarray(rows[rows.any(axis=1)].T, np.float64)
 
 
@@ -35,7 +36,7 @@ def window(probe, reference):
 def dtw(references, sample):
     probe = plain(sample)
     distances = [dtw_ndim.distance_fast(probe, one, window=window(probe, one)) for one in references]
-    return likeness(distances, TYPICAL_SPREAD)
+    return similarity(distances, 1.0)
 
 
 def in_turn(match, template, group):

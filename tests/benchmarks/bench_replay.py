@@ -10,6 +10,7 @@ import numpy as np
 from airsig_sdk import Matcher
 from airsig_sdk.evaluation.datasets import read_writers
 from airsig_sdk.policy import Probe
+from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.simulation import Signer
 from enrolment_db import HISTORY_ENTRIES
 
@@ -24,16 +25,20 @@ TUNED_ON = {"air-signatures": 30, "svc2004-task2": 20, "mobisig": 40, "air-digit
 matcher, rng = Matcher(), np.random.default_rng(0)
 
 
+def probe_of(sample):
+    return Probe(preprocess(sample))
+
+
 def measure(label, writers, rounds):
     """Each take meets all of its writer's earlier ones, and each copy that the matcher accepts meets all."""
     repeats, passed = [], {name: [] for name in GROUPS}
     for takes in writers:
-        template, probes = matcher.template(takes[:5]), [Probe(take) for take in takes]
+        template, probes = matcher.template(takes[:5]), [probe_of(take) for take in takes]
         traces = [probe.trace for probe in probes]
         repeats += [probes[number].copies(traces[:number]) for number in range(1, len(takes))]
         for found, disguises in zip(passed.values(), GROUPS.values(), strict=True):
             copies = [disguise(takes[rng.integers(len(takes))], rng) for disguise in disguises * rounds]
-            found += [not Probe(copy).copies(traces) for copy in copies if matcher.match(template, copy)]
+            found += [not probe_of(copy).copies(traces) for copy in copies if matcher.match(template, copy)]
     counts = {"repeats refused": repeats} | {f"{name} passed": found for name, found in passed.items()}
     print(f"{label:<16}", *(f"  {name}: {sum(each)} of {len(each)}" for name, each in counts.items()))
 

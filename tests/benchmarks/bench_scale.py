@@ -19,6 +19,7 @@ from airsig_sdk import AirSig, Matcher
 from airsig_sdk.evaluation.datasets import read_writers
 from airsig_sdk.matching import Index
 from airsig_sdk.matching.sketch import FEATURES, MOMENTS, sketch
+from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.registry.gallery import Gallery
 from airsig_sdk.simulation import Signer
 from enrolment_db import Store
@@ -48,7 +49,7 @@ def speed(database, store, gallery):
         searches, claims, answers = attempts(), attempts(), []
         strangers = [Signer(3 * 10**6 + n).sign() for n in range(len(claims))]
         probes = [probe for probe, _ in searches] + strangers
-        rivals = {hit.user for probe in probes for hit in gallery.search(probe).hits}
+        rivals = {hit.user for probe in probes for hit in gallery.search(preprocess(probe)).hits}
         rivals = [int(name.split()[1]) for name in rivals if name.startswith("crowd")]
         crowd.put(store, rivals, references=5)
 
@@ -95,7 +96,7 @@ def recall(label, gallery, writers, rounds):
             gallery.add(name, matcher.template(takes[chosen]), replace=True)
         for name, takes in writers.items():
             for probe in (take for take in takes if take not in takes[chosen]):
-                users = [hit.user for hit in gallery.search(probe).hits]
+                users = [hit.user for hit in gallery.search(preprocess(probe)).hits]
                 places.append(users.index(name) if name in users else None)
                 if name not in users:
                     lost_scores.append(round(matcher.match(matcher.template(takes[chosen]), probe).score))
@@ -131,8 +132,8 @@ def through_airsig(folder, size):
 
 def index_alone(size, batch=10_000):
     """Random sketches will do, as the work is the same whatever they hold."""
-    encoder, take, rng = Matcher().encoder, Signer(0).sign(), np.random.default_rng(0)
-    probe, index, adding = sketch(encoder, [encoder.encode(take, take.layout)]), Index(), 0
+    scorer, take, rng = Matcher().scorer, Signer(0).sign(), np.random.default_rng(0)
+    probe, index, adding = sketch(scorer, [scorer.encode(preprocess(take))]), Index(), 0
     for start in range(0, size, batch):
         rows = rng.integers(-30, 30, (batch, len(probe.embedding) + MOMENTS * FEATURES), np.int8)
         began = perf_counter()

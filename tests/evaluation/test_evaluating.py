@@ -5,7 +5,7 @@ import pytest
 
 from airsig_sdk import AirSigError, Matcher, Sample
 from airsig_sdk.evaluation import Dataset, Protocol, calibrate, evaluate, scorers
-from airsig_sdk.matching.encoder import model_folder
+from airsig_sdk.matching.verifier import model_folder
 
 
 def as_svc(writers, numbers):
@@ -58,9 +58,9 @@ def test_a_run_scores_each_writer_with_the_fold_that_lacks_them(writers, tmp_pat
     data = as_svc(writers, [10, 11, 40, 41])
     assert "calibrated on 3 of these writers" in evaluate(data).notes[0]
     assert "Cross-validated" in evaluate(data, model=tmp_path).notes[0]
-    monkeypatch.setattr(scorers, "Matcher", lambda model, **_: model.name)
-    chosen = scorers.scorers(data, tmp_path, "standard", None)
-    assert [one.matcher for one in chosen] == ["fold-1", "fold-2", "fold-4", "model"]
+    monkeypatch.setattr(scorers, "load_scorer", lambda model, _: model.name)
+    chosen = scorers.scorers(data, tmp_path)
+    assert chosen == ["fold-1", "fold-2", "fold-4", "model"]
 
 
 def test_calibration_keeps_the_shipped_curves_where_the_recordings_say_too_little(writers, tmp_path):

@@ -4,6 +4,7 @@ from airsig_sdk import Matcher, Sample
 from airsig_sdk.matching import Index
 from airsig_sdk.matching.index import _BAND, LEAST_ALIGNED
 from airsig_sdk.matching.sketch import FEATURES, MOMENTS, Sketch, _quantised, sketch
+from airsig_sdk.preprocessing import preprocess
 
 
 def random_sketches(count):
@@ -52,6 +53,6 @@ def test_an_index_that_grew_and_shrank_equals_one_made_at_once():
 
 
 def test_a_motionless_probe_still_gives_a_bounded_search():
-    encoder, still = Matcher().encoder, Sample(np.zeros((20, 3)))
-    probe = sketch(encoder, [encoder.encode(still, still.layout)])
+    scorer, still = Matcher().scorer, Sample(np.zeros((20, 3)))
+    probe = sketch(scorer, [scorer.encode(preprocess(still))])
     assert len(filled(random_sketches(1) * 2 * LEAST_ALIGNED, 300).nearest(probe)) == LEAST_ALIGNED

@@ -7,7 +7,7 @@ from hypothesis.extra.numpy import arrays
 from airsig_sdk import FormatError, Matcher, Sample, SampleError, UsageError
 from airsig_sdk.evaluation.disturbance import resampled, rotation
 from airsig_sdk.matching import SECURITY_LEVELS, Calibration, Template
-from airsig_sdk.matching.encoder import SHIPPED
+from airsig_sdk.matching.verifier import SHIPPED
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +66,7 @@ def test_a_probe_with_less_than_the_template_is_never_accepted(matcher, ada, sig
 
 def test_a_stored_template_scores_the_same(matcher, ada):
     template, probe = ada
-    restored = Template.from_bytes(template.to_bytes(), template.layout)
+    restored = Template.from_bytes(template.to_bytes())
     assert matcher.match(restored, probe) == matcher.match(template, probe)
 
 
@@ -134,3 +134,25 @@ def test_waiting_before_and_after_costs_little(matcher, ada):
     wait = np.arange(1, 301) / 60
     waiting = Sample(tip, tail, np.concatenate([-wait[::-1], probe.t, probe.t[-1] + wait]))
     assert matcher.match(template, waiting).score > matcher.match(template, probe).score - 4
+
+
+def test_a_template_of_another_model_is_refused(ada):
+    with pytest.raises(UsageError, match="another model"):
+        Matcher(model="simulated").match(*ada)
+
+
+def test_a_template_of_other_preprocessing_is_refused(matcher, ada, monkeypatch):
+    monkeypatch.setattr("airsig_sdk.preprocessing.VERSION", "another pace")
+    with pytest.raises(UsageError, match="another model or release"):
+        matcher.match(*ada)
+
+
+@pytest.mark.parametrize("security", [43.5, "43.5"])
+def test_the_threshold_may_be_a_number(security):
+    assert Matcher(security=security).threshold == 43.5
+
+
+@pytest.mark.parametrize("security", [0.5, True, float("nan"), -40, "0", None])
+def test_a_threshold_that_lets_anyone_in_is_refused(security):
+    with pytest.raises(UsageError, match="security must be"):
+        Matcher(security=security)

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from airsig_sdk import Flaw, Sample
-from airsig_sdk.policy import judge
+from airsig_sdk import Flaw, Sample, policy
+from airsig_sdk.preprocessing import preprocess
 
 T = np.arange(300) / 60
 NOISE = np.random.default_rng(0).normal(size=(len(T), 3))
@@ -17,6 +17,10 @@ POOR_TIPS = {
     "a freehand line": (np.outer(T / 5, STROKE) + np.outer(np.sin(2 * T), [0, 0.01, 0]), Flaw.LINE),
     "a line and back": (np.outer(np.sin(2 * T), STROKE) + 0.001 * NOISE, Flaw.LINE),
 }
+
+
+def judge(sample):
+    return policy.judge(preprocess(sample))
 
 
 @pytest.mark.parametrize("unit", [1, 1000])

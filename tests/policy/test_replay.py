@@ -3,6 +3,7 @@ import pytest
 
 from airsig_sdk import AirSig, Matcher, Sample
 from airsig_sdk.policy import Probe
+from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.simulation import Signer
 from enrolment_db import new_key
 
@@ -13,6 +14,10 @@ KNOWN_MISSES = {
     "pad-smoothed": "6 of 30 get in",
     "air-spliced": "4 of 30 get in",
 }
+
+
+def probe_of(sample):
+    return Probe(preprocess(sample))
 
 
 @pytest.fixture
@@ -29,14 +34,14 @@ def takes(request):
 
 @pytest.fixture(scope="module")
 def traces(takes):
-    return [Probe(take).trace for take in takes]
+    return [probe_of(take).trace for take in takes]
 
 
 @pytest.fixture(scope="module")
 def gets_in(takes, traces):
     matcher = Matcher()
     template = matcher.template(takes[:5])
-    return lambda copy: not Probe(copy).copies(traces) and matcher.match(template, copy).accepted
+    return lambda copy: not probe_of(copy).copies(traces) and matcher.match(template, copy).accepted
 
 
 @pytest.mark.parametrize("disguise", DISGUISES + DISCARDED)
@@ -54,7 +59,7 @@ def test_few_mixed_or_damaged_copies_get_in(takes, gets_in, disguise, known_miss
 @pytest.mark.parametrize("damage", DISCARDED)
 def test_what_the_matcher_discards_does_not_hide_the_take_that_had_it(takes, damage):
     rng = np.random.default_rng(0)
-    assert all(Probe(take).copies([Probe(damage(take, rng)).trace]) for take in takes[:5])
+    assert all(probe_of(take).copies([probe_of(damage(take, rng)).trace]) for take in takes[:5])
 
 
 def test_a_long_slow_drift_that_the_matcher_discards_does_not_hide_a_copy(takes, traces):
@@ -62,7 +67,7 @@ def test_a_long_slow_drift_that_the_matcher_discards_does_not_hide_a_copy(takes,
     usual = np.nanmedian(np.linalg.norm(np.diff(take.tip, axis=0), axis=1))
     drift = take.tip[take.seen][0] + 0.01 * usual * steps[:, None]
     clock = take.t[0] + steps * np.median(np.diff(take.t))
-    assert Probe(Sample(np.vstack([drift, take.tip]), t=np.r_[clock, take.t])).copies(traces)
+    assert probe_of(Sample(np.vstack([drift, take.tip]), t=np.r_[clock, take.t])).copies(traces)
 
 
 def test_a_clock_that_the_template_ignores_cannot_hide_part_of_a_copy(tmp_path):
@@ -79,22 +84,22 @@ def test_a_clock_that_the_template_ignores_cannot_hide_part_of_a_copy(tmp_path):
 def test_the_whole_is_a_copy_of_its_part_and_needs_no_clock(takes):
     rng = np.random.default_rng(0)
     for take in takes[:5]:
-        assert Probe(take).copies([Probe(trimmed(take, rng)).trace])
-        assert Probe(changed(take, t=None)).copies([Probe(take).trace])
+        assert probe_of(take).copies([probe_of(trimmed(take, rng)).trace])
+        assert probe_of(changed(take, t=None)).copies([probe_of(take).trace])
 
 
 def test_a_steady_signers_repeats_are_not_copies(takes, traces):
-    assert not any(Probe(take).copies(traces[:number]) for number, take in enumerate(takes))
+    assert not any(probe_of(take).copies(traces[:number]) for number, take in enumerate(takes))
 
 
 @pytest.mark.parametrize("unit", [1e-9, 1e9])
 def test_the_unit_does_not_matter(takes, traces, unit):
-    assert Probe(Sample(takes[0].tip * unit, t=takes[0].t)).copies(traces)
-    assert not Probe(Sample(takes[0].tip * unit, t=takes[0].t)).copies(traces[1:])
+    assert probe_of(Sample(takes[0].tip * unit, t=takes[0].t)).copies(traces)
+    assert not probe_of(Sample(takes[0].tip * unit, t=takes[0].t)).copies(traces[1:])
 
 
 def test_no_real_repeat_is_a_copy(real_data):
     for writer in sorted((real_data / "air-signatures").glob("w*")):
-        probes = [Probe(Sample.read(file)) for file in sorted(writer.glob("*.csv"))]
+        probes = [probe_of(Sample.read(file)) for file in sorted(writer.glob("*.csv"))]
         for probe in probes:
             assert not probe.copies(other.trace for other in probes if other is not probe)

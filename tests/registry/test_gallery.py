@@ -5,11 +5,12 @@ from contextlib import closing
 import pytest
 
 from airsig_sdk import AirSig, Matcher, Sample
+from airsig_sdk.modality import AIR
+from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.registry import gallery as module
 from airsig_sdk.registry.gallery import FIRST_LOOK, SHORTLIST, Gallery
 from airsig_sdk.registry.record import decode_template, encode_takes, parts
 from airsig_sdk.registry.storage import open_store
-from airsig_sdk.sample import Kind
 from enrolment_db import DamagedError, Parts, StoreError
 
 CROWD = SHORTLIST + 4
@@ -40,7 +41,7 @@ def gallery(store, matcher, people):
 
 
 def first(gallery, sample):
-    return gallery.search(sample).hits[0].user
+    return gallery.search(preprocess(sample)).hits[0].user
 
 
 def unused(*_, **__):
@@ -51,36 +52,36 @@ def test_changes_made_elsewhere_are_seen_on_the_next_call(database, key, signatu
     ada, grace = signatures(1), signatures(2)
     with AirSig(database, key) as office, closing(open_store(database, key)) as store:
         door = Gallery(store, Matcher())
-        assert door.search(ada[5]).size == 0
+        assert door.search(preprocess(ada[5])).size == 0
         office.enrol("ada", ada[:5])
-        assert door.search(ada[5]).hits[0].match
+        assert door.search(preprocess(ada[5])).hits[0].match
         office.enrol("ada", grace[:5], replace=True)
-        [hit] = door.search(ada[5]).hits
-        assert not hit.match and hit.revision == door.get("ada", Kind.AIR).revision
+        [hit] = door.search(preprocess(ada[5])).hits
+        assert not hit.match and hit.revision == door.get("ada", AIR).revision
         office.enrol("grace", ada[:5])
         assert [first(door, takes[5]) for takes in (grace, ada)] == ["ada", "grace"]
         office.delete("ada")
-        found = door.search(grace[5])
+        found = door.search(preprocess(grace[5]))
         assert ([hit.user for hit in found.hits], found.size) == (["grace"], 1)
 
 
 def test_a_search_ranks_by_the_matchers_own_scores_and_reads_no_takes(gallery, store, matcher, people):
     store.source = unused
     for name, (_, probe) in people.items():
-        found = gallery.search(probe)
+        found = gallery.search(preprocess(probe))
         scores = [hit.match.score for hit in found.hits]
         assert (found.hits[0].user, found.size) == (name, CROWD)
         assert scores == sorted(scores, reverse=True)
         assert all(hit.match == matcher.match(people[hit.user][0], probe) for hit in found.hits)
-        assert matcher.match(gallery.get(name, Kind.AIR).template, probe) == found.hits[0].match
+        assert matcher.match(gallery.get(name, AIR).template, probe) == found.hits[0].match
 
 
 def test_the_shortlist_is_cut_short_only_for_a_clear_leader(gallery, people, signatures):
     template, _ = people["user 0"]
-    assert len(gallery.search(template.samples[0]).hits) == FIRST_LOOK
-    assert len(gallery.search(signatures(CROWD)[0]).hits) == SHORTLIST
+    assert len(gallery.search(preprocess(template.takes[0].sample)).hits) == FIRST_LOOK
+    assert len(gallery.search(preprocess(signatures(CROWD)[0])).hits) == SHORTLIST
     gallery.add("twin", template)
-    assert len(gallery.search(template.samples[0]).hits) == SHORTLIST
+    assert len(gallery.search(preprocess(template.takes[0].sample)).hits) == SHORTLIST
 
 
 def test_the_departed_are_passed_over_before_any_sweep(gallery, store, people, monkeypatch):
@@ -88,19 +89,21 @@ def test_the_departed_are_passed_over_before_any_sweep(gallery, store, people, m
     template, probe = people["user 0"]
     store.revisions = unused
     for _ in range(SHORTLIST + 1):
-        gallery.search(probe)
+        gallery.search(preprocess(probe))
         revision = gallery.add("user 0", template, replace=True)
-    hits = gallery.search(probe).hits
+    hits = gallery.search(preprocess(probe)).hits
     assert hits[0].revision == revision and len({hit.user for hit in hits}) == len(hits) >= FIRST_LOOK
     store.delete("user 0")
-    assert "user 0" not in {hit.user for hit in gallery.search(probe).hits}
+    assert "user 0" not in {hit.user for hit in gallery.search(preprocess(probe)).hits}
 
 
 def test_a_sample_meets_every_template_whose_channels_it_has(gallery, matcher, people):
     template, probe = people["user 0"]
-    gallery.add("tip only", matcher.template(Sample(take.tip, t=take.t) for take in template.samples))
-    assert {hit.user for hit in gallery.search(probe).hits[:2]} == {"user 0", "tip only"}
-    found = gallery.search(Sample(probe.tip, t=probe.t))
+    gallery.add(
+        "tip only", matcher.template(Sample(take.sample.tip, t=take.sample.t) for take in template.takes)
+    )
+    assert {hit.user for hit in gallery.search(preprocess(probe)).hits[:2]} == {"user 0", "tip only"}
+    found = gallery.search(preprocess(Sample(probe.tip, t=probe.t)))
     assert ([hit.user for hit in found.hits], found.size) == (["tip only"], 1)
 
 
@@ -108,7 +111,7 @@ def test_threads_search_while_others_enrol_and_delete(gallery, store, people):
     def visit(name):
         template, probe = people[name]
         gallery.add(f"twin of {name}", template)
-        twins = {hit.user for hit in gallery.search(probe).hits[:2]}
+        twins = {hit.user for hit in gallery.search(preprocess(probe)).hits[:2]}
         store.delete(name)
         return twins == {name, f"twin of {name}"} and first(gallery, probe) == f"twin of {name}"
 
@@ -122,9 +125,9 @@ def put_by_another_model(store, name, takes):
 
 def test_templates_of_another_model_are_rebuilt_and_saved(gallery, store, matcher, people):
     for name in ("user 0", "user 1"):
-        put_by_another_model(store, name, people[name][0].samples)
+        put_by_another_model(store, name, [take.sample for take in people[name][0].takes])
     template, probe = people["user 0"]
-    assert matcher.match(gallery.get("user 0", Kind.AIR).template, probe) == matcher.match(template, probe)
+    assert matcher.match(gallery.get("user 0", AIR).template, probe) == matcher.match(template, probe)
     assert first(gallery, people["user 1"][1]) == "user 1"
     assert decode_template(matcher, store.get("user 1", "air").template)
     store.source = unused
@@ -135,17 +138,17 @@ def test_a_store_that_cannot_be_written_still_answers_for_another_model(gallery,
     def refuse(*_):
         raise StoreError("read-only")
 
-    put_by_another_model(store, "user 0", people["user 0"][0].samples)
+    put_by_another_model(store, "user 0", [take.sample for take in people["user 0"][0].takes])
     store.rewrite = refuse
     assert first(gallery, people["user 0"][1]) == "user 0"
 
 
 def test_takes_that_cannot_be_rebuilt_spoil_only_their_user(gallery, store, people):
     put_by_another_model(store, "user 0", [Sample([[float("nan")] * 3])])
-    found = gallery.search(people["user 1"][1])
+    found = gallery.search(preprocess(people["user 1"][1]))
     assert (found.hits[0].user, found.size) == ("user 1", CROWD - 1)
     with pytest.raises(DamagedError, match="enrol them again"):
-        gallery.get("user 0", Kind.AIR)
+        gallery.get("user 0", AIR)
 
 
 @pytest.mark.parametrize("table", ["airsig_records", "airsig_templates"])
@@ -153,7 +156,7 @@ def test_a_damaged_summary_or_template_spoils_only_its_user(gallery, store, peop
     revision = store.get("user 0", "air").revision
     with closing(sqlite3.connect(home / "airsig.db")) as raw, raw:
         raw.execute(f"UPDATE {table} SET sealed = substr(sealed, 2) WHERE revision = ?", [revision])
-    users = [hit.user for hit in gallery.search(people["user 0"][1]).hits]
+    users = [hit.user for hit in gallery.search(preprocess(people["user 0"][1])).hits]
     assert "user 0" not in users and len(users) == SHORTLIST
     assert first(gallery, people["user 1"][1]) == "user 1"
 

@@ -9,7 +9,7 @@ from airsig_sdk.registry.record import decode_takes, decode_template, encode_tak
 def test_samples_come_back_exactly_and_without_their_claim():
     samples = [
         Sample([[0.1, np.nan], [1e-9, 2]], np.ones((2, 3)), [1.7e9, 1.7e9 + 0.01], [3, 4], user="ada"),
-        Sample(np.arange(9).reshape(3, 3)),
+        Sample(np.arange(8).reshape(4, 2)),
     ]
     data = encode_takes(samples)
     assert b"ada" not in data

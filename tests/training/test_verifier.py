@@ -4,14 +4,15 @@ import torch
 
 from airsig_sdk import Kind, Matcher
 from airsig_sdk.evaluation.writers import simulated_writer
-from airsig_sdk.matching.encoder import NETWORK_FILE, PROJECTION_FILE, Encoder
 from airsig_sdk.matching.features import features
+from airsig_sdk.matching.verifier import NETWORK_FILE, PROJECTION_FILE, TOLERANCE_FILE, Verifier
+from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.training.onnx_export import export
 from airsig_sdk.training.verifier import fitting, pipeline
 from airsig_sdk.training.verifier.corpus import Corpus, Group
 from airsig_sdk.training.verifier.episodes import Source, draw_batch
 from airsig_sdk.training.verifier.loss import verification_loss
-from airsig_sdk.training.verifier.network import Verifier
+from airsig_sdk.training.verifier.network import VerifierNetwork
 from airsig_sdk.training.verifier.packing import Packed
 from airsig_sdk.training.verifier.warping import Distances
 
@@ -22,14 +23,15 @@ def writers():
 
 
 def test_the_export_gives_what_torch_gave_in_a_packed_batch(tmp_path, signatures):
-    network = Verifier().eval()
+    network = VerifierNetwork().eval()
     samples = [signatures(seed, kind)[0] for seed in (1, 2) for kind in Kind]
-    batch = Packed([features(sample, sample.layout) for sample in samples])
+    batch = Packed([features(preprocess(sample)) for sample in samples])
     export(network, batch.features.shape[1], tmp_path / NETWORK_FILE)
+    (tmp_path / TOLERANCE_FILE).write_text("{}")
     np.save(tmp_path / PROJECTION_FILE, np.zeros(1))
-    expected, encoder = network(batch.features, batch)[0].detach().numpy(), Encoder(tmp_path)
+    expected, encoder = network(batch.features, batch)[0].detach().numpy(), Verifier(tmp_path)
     for sample, (first, end) in zip(samples, batch.spans, strict=True):
-        np.testing.assert_allclose(encoder.encode(sample, sample.layout), expected[:, first:end], atol=1e-4)
+        np.testing.assert_allclose(encoder.encode(preprocess(sample)), expected[:, first:end], atol=1e-4)
     assert b"site-packages" not in (tmp_path / NETWORK_FILE).read_bytes()
 
 
@@ -57,7 +59,7 @@ def test_training_lowers_the_loss_and_resumes_to_the_same_weights(writers, tmp_p
     torch.testing.assert_close(resumed.state_dict(), whole.state_dict())
     batch = Packed(draw_batch(np.random.default_rng([0, 19]), sources))
     before, after = (
-        verification_loss(net(batch.features, batch)[0], batch.spans) for net in (Verifier(), whole)
+        verification_loss(net(batch.features, batch)[0], batch.spans) for net in (VerifierNetwork(), whole)
     )
     assert after < before
 

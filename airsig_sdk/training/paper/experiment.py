@@ -88,7 +88,7 @@ class Experiment:
                 f"the model was trained on {len(seen)} of these writers: leave them out with --writers, "
                 "or give the OUT of airsig train as --model, so that each meets a fold that lacks them"
             )
-        return scorers(dataset, DTW if self.row is Row.DTW else self.model, "standard", None)
+        return scorers(dataset, DTW if self.row is Row.DTW else self.model)
 
     def _pen(self, dataset: Dataset) -> Pen:
         """As in the paper, a pad's tilt is left out unless it is asked for."""

@@ -13,7 +13,7 @@ from airsig_sdk.evaluation.writers import (
     with_same_text_forgeries,
     with_simulated_forgeries,
 )
-from airsig_sdk.matching.track import PACE
+from airsig_sdk.modality import AIR, PAD
 from airsig_sdk.sample import Kind, Sample
 from airsig_sdk.simulation.sensors import in_space
 from airsig_sdk.training.verifier.episodes import Source
@@ -74,7 +74,7 @@ def _people(writers: Sequence[Writer], names: Sequence[str]) -> list[Writer]:
 
 def _in_the_air(writer: Writer) -> Writer:
     """A pad's writer at an arm's size and pace: the only real forgers that in-air training can meet."""
-    slowness = PACE[Kind.PAD].rate_hz / PACE[Kind.AIR].rate_hz
+    slowness = PAD.pace.rate_hz / AIR.pace.rate_hz
 
     def lifted(take: Sample) -> Sample:
         assert take.tail is not None and take.t is not None

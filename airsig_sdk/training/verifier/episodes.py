@@ -10,6 +10,7 @@ from airsig_sdk.evaluation.disturbance import moved
 from airsig_sdk.evaluation.writers import Writer
 from airsig_sdk.matching.alignment import Frames
 from airsig_sdk.matching.features import features
+from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.sample import Kind, Layout, Sample
 from airsig_sdk.training.verifier.personas import Persona
 
@@ -35,7 +36,7 @@ def draw_batch(rng: Generator, sources: Sequence[Source]) -> list[Frames]:
     drawn = rng.choice(len(writers), WRITERS, replace=len(writers) < WRITERS)
     takes = [take for number in drawn for take in episode(rng, writers[number], writers)]
     kept = Layout(takes[0].kind, **{channel: rng.random() < chance for channel, chance in KEPT.items()})
-    return [features(take, kept & take.layout) for take in takes]
+    return [features(preprocess(take, kept & take.layout)) for take in takes]
 
 
 def episode(rng: Generator, writer: Writer, others: Sequence[Writer]) -> list[Sample]:

@@ -10,7 +10,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from airsig_sdk.training.verifier.episodes import Source, draw_batch
 from airsig_sdk.training.verifier.loss import verification_loss
-from airsig_sdk.training.verifier.network import Verifier
+from airsig_sdk.training.verifier.network import VerifierNetwork
 from airsig_sdk.training.verifier.packing import Packed
 
 LEARNING_RATE, WEIGHT_DECAY, WARM_UP_STEPS = 8e-3, 0.05, 20
@@ -19,10 +19,10 @@ CHECKPOINT_STEPS = 200
 
 def fit(
     sources: Sequence[Source], steps: int, seed: int, checkpoint: Path, advance: Callable[[int], None]
-) -> Verifier:
+) -> VerifierNetwork:
     """Goes on from `checkpoint` if it exists, to the same result as an unbroken run."""
     torch.manual_seed(seed)
-    network = Verifier()
+    network = VerifierNetwork()
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(max(0.0, 1 - 5 / steps)))
     optimiser = torch.optim.AdamW(network.parameters(), betas=(0.9, 0.98), weight_decay=WEIGHT_DECAY)
     parts: tuple[Any, ...] = (network, average, optimiser)

@@ -6,7 +6,7 @@ import numpy as np
 from torch import Tensor
 from torch.nn.functional import softplus
 
-from airsig_sdk.matching.likeness import remoteness, spread
+from airsig_sdk.matching.similarity import Tolerance, dissimilarity
 from airsig_sdk.training.verifier.episodes import FORGERIES, GENUINE, REFERENCES, WRITERS
 from airsig_sdk.training.verifier.warping import Distances, Indices
 
@@ -26,8 +26,8 @@ def verification_loss(frames: Tensor, spans: Indices) -> Tensor:
     distances = Distances.apply(frames, spans, _PAIRS % (WRITERS * _TAKES)).view(WRITERS, -1)
     own, probes, strangers = distances.split(list(map(len, _PARTS)), dim=1)
     probes = probes.view(WRITERS, -1, REFERENCES)
-    spreads = spread(own.sum(1, keepdim=True), len(_AMONG_REFERENCES))
-    remote = remoteness(probes.amin(2), probes.mean(2), spreads).log()
+    spreads = Tolerance().spread(own.sum(1, keepdim=True), len(_AMONG_REFERENCES))
+    remote = dissimilarity(probes.amin(2), probes.mean(2), spreads.sqrt()).log()
     forgers = _overlap(remote[:, :GENUINE], remote[:, GENUINE:])
     others = _overlap(probes[:, :GENUINE].log() + STRANGER_MARGIN, strangers.log())
     # Slow, smooth features agree between any two takes. This keeps the network from settling for those.

@@ -14,7 +14,7 @@ LEARNED_WEIGHT = 0.11
 INPUT_NOISE, DROPOUT = 0.15, 0.1
 
 
-class Verifier(nn.Module):
+class VerifierNetwork(nn.Module):
     """Each stream is a slit: a kernel across all of its channels and a short stretch of time."""
 
     plain: Tensor

@@ -7,12 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from airsig_sdk.evaluation.calibrating import fit_curves
-from airsig_sdk.evaluation.comparisons import Comparisons, compare
+from airsig_sdk.evaluation.calibrating import ImpostorTrials, fit_curves, impostor_trials
 from airsig_sdk.evaluation.splits import FOLDS, fold_of
 from airsig_sdk.matching.calibration import CALIBRATION_FILE, Calibration, Impostors
-from airsig_sdk.matching.encoder import NETWORK_FILE, PROJECTION_FILE, Encoder
 from airsig_sdk.matching.features import TAIL_FEATURES, TIP_FEATURES
+from airsig_sdk.matching.verifier import NETWORK_FILE, PROJECTION_FILE, SHIPPED, TOLERANCE_FILE, Verifier
 from airsig_sdk.sample import Kind, Layout
 from airsig_sdk.training.onnx_export import export
 from airsig_sdk.training.verifier.corpus import Corpus
@@ -20,8 +19,8 @@ from airsig_sdk.training.verifier.fitting import fit
 from airsig_sdk.training.verifier.pooling import fit_projection
 
 # For each layout and each group that has it, each fold's comparisons, by the model that lacks that fold.
-OutOfFold = dict[Layout, list[list[list[Comparisons]]]]
-# In likeness. So few references do not show how steady a writer is, and look-alike hands get in. The
+OutOfFold = dict[Layout, list[list[list[ImpostorTrials]]]]
+# In similarity. So few references do not show how steady a writer is, and look-alike hands get in. The
 # calibration's writers have none such; this keeps out those of air-signatures w31-w50, with either model.
 _FEW_REFERENCES_MARGIN = {1: 0.12, 2: 0.05}
 
@@ -38,14 +37,15 @@ def train(corpus: Corpus, out: Path, steps: int, seed: int, advance: Callable[[i
         sources = corpus.sources(without_fold=fold)
         network = fit(sources, steps, seed, out / f"{folder.name}-{seed}-{steps}.pt", advance)
         export(network, TIP_FEATURES + TAIL_FEATURES, folder / NETWORK_FILE)
+        shutil.copy(SHIPPED / "default" / TOLERANCE_FILE, folder)
         np.save(folder / PROJECTION_FILE, fit_projection(network, sources, 1 + steps // 8, seed))
-    encoders = {fold: Encoder(folder) for fold, folder in folders.items()}
+    encoders = {fold: Verifier(folder) for fold, folder in folders.items()}
     out_of_fold: OutOfFold = {}
     for group in corpus.calibration:
         for layout in _layouts_within(group.writers[0].genuine[0].layout):
             out_of_fold.setdefault(layout, []).append(
                 [
-                    compare(encoders[fold], fold_of(group.writers, fold), layout, impostors=group.strangers)
+                    impostor_trials(encoders[fold], fold_of(group.writers, fold), layout, group.strangers)
                     for fold in range(FOLDS)
                 ]
             )
@@ -58,8 +58,8 @@ def _layouts_within(fullest: Layout) -> Iterator[Layout]:
     return filter(fullest.covers, layouts)
 
 
-def _calibration(encoder: Encoder, out_of_fold: OutOfFold, without_fold: int | None) -> Calibration:
-    def kept(folds: list[list[Comparisons]]) -> list[Comparisons]:
+def _calibration(encoder: Verifier, out_of_fold: OutOfFold, without_fold: int | None) -> Calibration:
+    def kept(folds: list[list[ImpostorTrials]]) -> list[ImpostorTrials]:
         return [writer for fold, writers in enumerate(folds) if fold != without_fold for writer in writers]
 
     curves = {str(layout): fit_curves(list(map(kept, groups))) for layout, groups in out_of_fold.items()}

@@ -7,9 +7,9 @@ import torch
 from scipy.linalg import eigh
 
 from airsig_sdk.matching.alignment import Frames
-from airsig_sdk.matching.encoder import pooled
+from airsig_sdk.matching.scorer import pooled
 from airsig_sdk.training.verifier.episodes import GENUINE, REFERENCES, WRITERS, Source, draw_batch
-from airsig_sdk.training.verifier.network import Verifier
+from airsig_sdk.training.verifier.network import VerifierNetwork
 from airsig_sdk.training.verifier.packing import Packed
 
 EMBEDDING_SIZE = 96
@@ -17,7 +17,7 @@ _SHRINKAGE = 0.1
 
 
 @torch.no_grad()
-def fit_projection(network: Verifier, sources: Sequence[Source], batches: int, seed: int) -> Frames:
+def fit_projection(network: VerifierNetwork, sources: Sequence[Source], batches: int, seed: int) -> Frames:
     """The directions in which writers differ most, beside how each varies between takes."""
     rng, drawn = np.random.default_rng(seed), []
     for _ in range(batches):

@@ -6,7 +6,7 @@ import numpy as np
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.compiled import compiled
-from airsig_sdk.matching.points import CHANNELS, LIFTED
+from airsig_sdk.preprocessing.cleaning import CHANNELS, LIFTED
 
 MIN_FRAMES = 16
 _OVERSAMPLING = 3

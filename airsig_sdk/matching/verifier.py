@@ -1,6 +1,8 @@
-"""The exported SliT-CNN: a sample in, a feature vector for each moment out, and from those one embedding."""
+"""The trained verifier: an exported SliT-CNN that gives a feature vector for each moment."""
 
+import json
 from collections.abc import Sequence
+from dataclasses import replace
 from hashlib import sha256
 from os import PathLike
 from pathlib import Path
@@ -11,11 +13,13 @@ import onnxruntime
 from airsig_sdk.errors import UsageError
 from airsig_sdk.matching.alignment import Frames
 from airsig_sdk.matching.features import features
-from airsig_sdk.sample import Layout, Sample
+from airsig_sdk.matching.scorer import Scorer
+from airsig_sdk.matching.similarity import Tolerance
+from airsig_sdk.preprocessing import Preprocessed
+from airsig_sdk.sample import Layout
 
-NETWORK_FILE, PROJECTION_FILE = "encoder.onnx", "projection.npy"
+NETWORK_FILE, PROJECTION_FILE, TOLERANCE_FILE = "encoder.onnx", "projection.npy", "tolerance.json"
 SHIPPED = Path(__file__).parent / "models"
-POOLED_WAVES = 12
 
 
 def model_folder(model: str | PathLike[str]) -> Path:
@@ -29,7 +33,7 @@ def model_folder(model: str | PathLike[str]) -> Path:
     return folder
 
 
-class Encoder:
+class Verifier(Scorer):
     def __init__(self, folder: Path) -> None:
         options = onnxruntime.SessionOptions()
         # The network is too small to gain from threads, and idle ones spin.
@@ -37,24 +41,19 @@ class Encoder:
         try:
             network = (folder / NETWORK_FILE).read_bytes()
             self._projection: Frames = np.load(folder / PROJECTION_FILE, allow_pickle=False)
+            tolerances = json.loads((folder / TOLERANCE_FILE).read_bytes())
+            self._tolerances = {name: Tolerance(**fields) for name, fields in tolerances.items()}
             self._session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
         except Exception as error:  # ONNX Runtime's errors have no root of their own
             raise UsageError(f"the model in {folder} cannot be loaded: {error}") from error
-        self.version = sha256(network + self._projection.tobytes()).hexdigest()[:16]
+        self.name = sha256(network + self._projection.tobytes() + repr(tolerances).encode()).hexdigest()
 
-    def encode(self, sample: Sample, layout: Layout) -> Frames:
-        """(features, moments), from the channels in `layout` alone."""
-        return self._session.run(None, {"features": features(sample, layout)[np.newaxis]})[0][0]
+    def encode(self, take: Preprocessed) -> Frames:
+        return self._session.run(None, {"features": features(take)[np.newaxis]})[0][0]
+
+    def tolerance(self, layout: Layout) -> Tolerance:
+        tolerance = self._tolerances[layout.modality.name]
+        return tolerance if layout.clock else replace(tolerance, speed_power=0.0)
 
     def embed(self, encodings: Sequence[Frames]) -> Frames:
-        """One unit vector for one or more takes of a signature."""
-        embedding = self._projection @ sum(map(pooled, encodings))
-        return embedding / (np.linalg.norm(embedding) + np.float32(1e-12))
-
-
-def pooled(frames: Frames) -> Frames:
-    """Each feature's slowest cosine waves over the signature: a fixed length, whatever the duration."""
-    moments = frames.shape[1]
-    phase = (np.arange(moments, dtype=np.float32) + 0.5) * (np.pi / moments)
-    waves = np.cos(np.outer(phase, np.arange(POOLED_WAVES, dtype=np.float32)))
-    return (frames @ waves).ravel() / moments
+        return self._projection @ super().embed(encodings)
