@@ -17,10 +17,10 @@ from sqlalchemy import func, select
 
 from enrolment_db import audit as trail
 from enrolment_db import dossier, owners
+from enrolment_db.atomic_files import write_atomically
 from enrolment_db.database import Access
 from enrolment_db.dossier import Dossier
 from enrolment_db.errors import BadKeyError, DamagedError, NewerStoreError, StoreError, skipping_damage
-from enrolment_db.files import writing_private
 from enrolment_db.keyring import decrypt, encrypt
 from enrolment_db.packing import pack, unpack
 from enrolment_db.records import Parts
@@ -42,7 +42,7 @@ class Backup(NamedTuple):
 def write(vault: Vault, path: Path, key: bytes | None) -> Backup:
     if path.exists():
         raise StoreError(f"{path} exists, and a backup overwrites nothing: choose another name")
-    with vault.session(Access.SNAPSHOT) as session, writing_private(path) as file:
+    with vault.session(Access.SNAPSHOT) as session, write_atomically(path, overwrite=False) as file:
         salt = secrets.token_bytes(_SALT_BYTES)
         cipher, saved = _cipher(key or session.keyring.key, salt), 0
         file.write(_MAGIC + _FORMAT + salt)

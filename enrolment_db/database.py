@@ -13,8 +13,8 @@ from typing import Any
 
 from sqlalchemy import URL, ClauseElement, Engine, create_engine, event, make_url
 
+from enrolment_db.atomic_files import create_if_missing
 from enrolment_db.errors import StoreError, failing_as
-from enrolment_db.files import create_private
 from enrolment_db.schema import audit, records, users
 
 Database = str | os.PathLike[str]
@@ -209,7 +209,7 @@ def _sqlite(url: URL) -> Engine:
             "an SQLite store needs the plain path of a file: in memory, enrolments would be lost"
         )
     path = Path(url.database).expanduser().resolve()
-    create_private(path)
+    create_if_missing(path)
     if path.is_file() and path.stat().st_size == 0:
         path.chmod(0o600)  # the caller may have made it; SQLite gives its log the same mode
     url = url.set(database=str(path))

@@ -5,8 +5,8 @@ from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 
+from enrolment_db.atomic_files import create_if_missing
 from enrolment_db.errors import BadKeyError
-from enrolment_db.files import create_private
 
 Key = bytes | str | PathLike[str]
 
@@ -27,7 +27,7 @@ def load_key(key: Key, *, create: bool) -> bytes:
     path = Path(key).expanduser().resolve()
     try:
         if create:
-            create_private(path, f"{new_key().hex()}\n".encode())
+            create_if_missing(path, f"{new_key().hex()}\n".encode())
         with path.open("rb") as file:
             text = file.read(_MAX_FILE_BYTES).decode("utf-8-sig", errors="replace")
     except FileNotFoundError:

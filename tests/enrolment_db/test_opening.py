@@ -10,8 +10,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
 from enrolment_db import BadKeyError, NewerStoreError, Parts, Store, StoreError, is_server, new_key
+from enrolment_db.atomic_files import create_if_missing
 from enrolment_db.database import Link
-from enrolment_db.files import create_private
 from enrolment_db.schema import SCHEMA_VERSION, VERSION_TABLE, metadata
 
 OPEN = "import sys, pathlib, enrolment_db; store = enrolment_db.Store(sys.argv[1], pathlib.Path(sys.argv[2]))"
@@ -120,7 +120,7 @@ def test_files_folders_and_journal_are_owner_only(tmp_path):
 def test_processes_that_start_together_share_one_key(database, tmp_path):
     paths = [database, tmp_path / "new" / "store.key"]
     if is_server(database):
-        create_private(paths[1], new_key().hex().encode())
+        create_if_missing(paths[1], new_key().hex().encode())
     get_ready = "import enrolment_db.migrations; print(flush=True); input()"
     script = f"{get_ready}; {OPEN}; store.put(sys.argv[3], 'air', [b''] * 3)"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
