@@ -8,21 +8,21 @@ import numpy as np
 from airsig_sdk.arrays import Floats
 from airsig_sdk.compiled import compiled, inner
 from airsig_sdk.errors import UsageError
+from airsig_sdk.gestures.fixed_rate import RATE, FixedRateDetector
 from airsig_sdk.gestures.motion import Clip, interpolate, wandering
-from airsig_sdk.gestures.ticking import RATE, TickingDetector
 
 POINTS = 24
 WINDOWS = np.array([4, 5, 6, 7, 8]) / 6  # of the examples' mean length
-# Scaling would blow a resting hand's tremor up into a shape. Of the smallest example's size:
+# Windows under this share of the smallest example's size are ignored, or a tremor would match.
 SMALLEST = 0.25
 NON_GESTURES_PER_EXAMPLE = 10
-# These shares of an example's path are non-gestures too, or half a square fires. Tuned on shrec19/train.
-UNFINISHED = (0.5, 0.75)
+# Frames in which a closer match may replace the first: two strokes of a cross already match a v.
+WAIT = 20
 LONGEST_WINDOW = 1200  # frames: a minute
 
 
-class ThreeCent(TickingDetector):
-    """Build one with `ThreeCent.learn(clips)`."""
+class ThreeCent(FixedRateDetector):
+    """Reports the closest match under its threshold. Build one with `ThreeCent.learn(clips)`."""
 
     def __init__(
         self, labels: Sequence[str], templates: Floats, window: float, threshold: float, least_size: float
@@ -41,39 +41,46 @@ class ThreeCent(TickingDetector):
         labels = np.array([clip.name for clip in examples])
         if not examples or np.unique(labels, return_counts=True)[1].min() < 2:
             raise UsageError("3-cent needs at least two examples of each gesture")
-        paths = [_ticks(clip) for clip in examples]
+        paths = [_at_contest_rate(clip) for clip in examples]
         sizes = [np.ptp(path, axis=0).max() for path in paths]
         if min(sizes) == 0:
             raise UsageError(f"example {np.argmin(sizes) + 1} does not move")
         rng = np.random.default_rng(seed)
         window = float(np.mean([len(path) for path in paths]))
-        templates = np.concatenate([_whole(path) for path in paths])
-        idle = [_ticks(clip) for clip in background or [wandering(rng, 120, float(np.mean(sizes)))]]
+        templates = np.concatenate([_template(path) for path in paths])
+        idle = [_at_contest_rate(clip) for clip in background or [wandering(rng, 120, float(np.mean(sizes)))]]
         least_size = SMALLEST * min(sizes)
         others = _non_gestures(idle, window, least_size, NON_GESTURES_PER_EXAMPLE * len(paths), rng)
-        unfinished = [_whole(_beginning(path, share)) for path in paths for share in UNFINISHED]
-        threshold = _threshold(labels, templates, np.concatenate([*others, *unfinished]))
+        threshold = _threshold(labels, templates, np.concatenate([templates[:0], *others]))
         return cls(labels.tolist(), templates, window, threshold, least_size)
 
-    def _forget(self) -> None:
+    def _clear(self) -> None:
         self._frames = 0
+        self._closest, self._matched_at = self.threshold, 0
+        self._match: tuple[str, int] | None = None  # its label, and the frame at which it began
 
-    def _tick(self, frame: Floats) -> tuple[str, int] | None:
+    def _step(self, frame: Floats) -> tuple[str, int] | None:
         self._frames += 1
         distance, template, length = _advance(
             self._history, frame, self._frames, self._lengths, self.templates, self.least_size
         )
-        if distance >= self.threshold:
+        if distance < self._closest:
+            self._closest, self._matched_at = distance, self._frames
+            self._match = self.labels[template], self._frames - length + 1
+        if self._frames < self._matched_at + WAIT or not (decision := self._pending()):
             return None
-        self._forget()
-        return self.labels[template], length - 1
+        self._clear()
+        return decision
+
+    def _pending(self) -> tuple[str, int] | None:
+        return (self._match[0], self._frames - self._match[1]) if self._match else None
 
 
 def _window_lengths(window: float) -> np.ndarray:
     return np.maximum(np.round(window * WINDOWS), 2).astype(np.int64)
 
 
-def _ticks(clip: Clip) -> Floats:
+def _at_contest_rate(clip: Clip) -> Floats:
     points = clip.fingertip().points
     if not np.isfinite(points).all(axis=1).any():
         raise UsageError("a clip has no point that was seen")
@@ -89,17 +96,12 @@ def _non_gestures(
     return [_shapes(path[:end], lengths[lengths <= end], least_size) for path, end in chosen]
 
 
-def _beginning(path: Floats, share: float) -> Floats:
-    travelled = np.linalg.norm(np.diff(path, axis=0), axis=1).cumsum()
-    return path[: np.searchsorted(travelled, share * travelled[-1]) + 2]
-
-
-def _whole(path: Floats) -> Floats:
+def _template(path: Floats) -> Floats:
     return _shapes(path, np.array([len(path)]), 0.0)
 
 
 def _threshold(labels: np.ndarray, templates: Floats, others: Floats) -> float:
-    """The cut with the fewest same-class distances above it plus other-class distances below it.
+    """The threshold with the fewest same-class distances above it and other distances below it.
 
     Distances are to the nearest template, since that is what the threshold is applied to.
     """
@@ -122,7 +124,7 @@ def _distances(first: Floats, second: Floats) -> Floats:
 def _advance(
     history: Floats, frame: Floats, frames: int, lengths: np.ndarray, templates: Floats, least_size: float
 ) -> tuple[float, int, int]:
-    """Add a frame. Gives the nearest pair of window and template: distance, template, window length."""
+    """Add a frame and find the closest window and template. Returns distance, template, window length."""
     for row in range(len(history)):
         for axis in range(3):
             history[row, axis] = history[row + 1, axis] if row + 1 < len(history) else frame[axis]

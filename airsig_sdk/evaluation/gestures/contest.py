@@ -1,4 +1,4 @@
-"""The nearest we can come to the SHREC 2019 contest: its clips, spliced into SHREC 2021's background."""
+"""Streams to train and test on: the SHREC 2019 contest's own, or its clips spliced into SHREC 2021."""
 
 from pathlib import Path
 

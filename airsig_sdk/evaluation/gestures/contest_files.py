@@ -11,8 +11,8 @@ from airsig_sdk.evaluation.gestures.gesture_sets import naming
 from airsig_sdk.evaluation.gestures.streams import Mark, Stream
 from airsig_sdk.formats.table import SEPARATORS, Table, number, quoted, read_lines
 from airsig_sdk.gestures.commands import Command
+from airsig_sdk.gestures.fixed_rate import RATE
 from airsig_sdk.gestures.motion import HAND
-from airsig_sdk.gestures.ticking import RATE
 
 LABELS = {"X": Command.CROSS, "O": Command.CIRCLE, "V": Command.V, "^": Command.CARET, "[]": Command.SQUARE}
 WIDTH = 2 + 7 * len(HAND)  # frame, time, then each joint's position and quaternion

@@ -29,7 +29,7 @@ class Trial:
 
     @property
     def outcome(self) -> Outcome:
-        """A detection lies where it says that the gesture started. Too early is false; too late, missed."""
+        """Judged by the start that the detection reports: too early is false, and too late is missed."""
         if self.first is None or self.first.start > self.truth.end + TOLERANCE:
             return Outcome.MISSED
         if self.first.start < self.truth.start - TOLERANCE:

@@ -18,7 +18,7 @@ PARENTS = [PALM if name == "palm" or name.endswith("_a") else joint - 1 for join
 def splice_all(
     clips: Sequence[Clip], backgrounds: Sequence[Stream], rng: np.random.Generator
 ) -> list[Stream]:
-    """Each clip in a background of its own, drawn so that every second of it is about as likely."""
+    """Splice each clip into a random background. Longer backgrounds are chosen more often."""
     usable = [stream for stream in backgrounds if stream.duration >= LEAD[1] + TRAIL]
     if not usable:
         raise UsageError(f"splicing needs background motion at least {LEAD[1] + TRAIL:g} s long")
@@ -59,8 +59,8 @@ def splice(
     anchor = INDEX_TIP if gesture.joints > 1 else 0
     outer = outer - np.median(outer[:, anchor], axis=0)
     inner = inner + (outer[cut, anchor] - inner[0, anchor])
-    before = _carry_on(inner[::-1], outer[cut::-1], anchor, rate)[::-1]
-    after = _carry_on(inner, outer[cut:], anchor, rate)
+    before = _joined_on(inner[::-1], outer[cut::-1], anchor, rate)[::-1]
+    after = _joined_on(inner, outer[cut:], anchor, rate)
     points = np.concatenate([before, inner, after]).reshape(-1, *gesture.points.shape[1:])
     t = np.arange(len(points)) / rate
     return Stream(t, points, (Mark(clip.name, float(t[cut]), float(t[cut + len(inner) - 1])),), clip.source)
@@ -73,8 +73,8 @@ def _rate(stream: Stream) -> float:
     return round(1 / float(np.median(steps[steps > 0])), 3)
 
 
-def _carry_on(first: Floats, second: Floats, anchor: int, rate: float) -> Floats:
-    """`second` after its first frame, bent to set off where, how fast and in what pose `first` ends."""
+def _joined_on(first: Floats, second: Floats, anchor: int, rate: float) -> Floats:
+    """`second` without its first frame, bent to start at the last place, velocity and pose of `first`."""
     second = second + (first[-1, anchor] - second[0, anchor])
     frame = np.arange(len(second))[:, None, None]
     turning, reshaping = (np.minimum(frame / (seconds * rate), 1) for seconds in (TURN, RESHAPE))
@@ -87,7 +87,7 @@ def _carry_on(first: Floats, second: Floats, anchor: int, rate: float) -> Floats
 
 
 def _with_bones_of(model: Floats, hand: Floats) -> Floats:
-    """The same motion by a hand of the model's size, or the size would say which frames are the clip's."""
+    """Give `hand` the bone lengths of `model`, so that its size does not reveal the clip's frames."""
     wanted, found = (np.median(np.linalg.norm(h - h[:, PARENTS], axis=2), axis=0) for h in (model, hand))
     bones = (hand - hand[:, PARENTS]) * (wanted / np.maximum(found, 1e-6))[:, None]
     resized = hand.copy()

@@ -8,11 +8,13 @@ from typer.testing import CliRunner
 
 from airsig_sdk.cli import app
 from airsig_sdk.errors import FormatError, UsageError
+from airsig_sdk.evaluation.gestures.contest import contest_streams
 from airsig_sdk.evaluation.gestures.contest_rules import run_trials, summarise
 from airsig_sdk.gestures.motion import Clip
 from airsig_sdk.gestures.three_cent import ThreeCent
-from airsig_sdk.training.gestures.contest.decisions import Onset, Span
+from airsig_sdk.training.gestures.contest.decisions import OnsetTrigger, SpanTracker
 from airsig_sdk.training.gestures.contest.methods import METHODS, Budget
+from airsig_sdk.training.gestures.contest.synthetic_copies import synthetic_copies
 from airsig_sdk.training.gestures.contest.udeepgru import OnePointUDeepGRU
 
 
@@ -39,6 +41,34 @@ def test_a_long_gap_starts_the_stream_afresh(three_cent, hidden):
     stream = hidden(1, 1)[0]
     middle = (stream.marks[0].start + stream.marks[0].end) / 2
     assert not list(replace(stream, t=stream.t + 1e9 * (stream.t > middle)).detections(three_cent))
+
+
+def test_three_cent_reports_its_match_when_the_hand_leaves_the_view(three_cent, hidden):
+    stream = hidden(1, 1)[0].fingertip()
+    stream.points[stream.t > stream.marks[0].end] = np.nan
+    (gesture,), (mark,) = stream.detections(three_cent), stream.marks
+    assert (gesture.name, gesture.start) == (mark.name, pytest.approx(mark.start, abs=0.5))
+
+
+def test_three_cent_matches_its_published_share_on_the_contests_gestures(real_data):
+    method = METHODS["3-cent"]
+    detector = method.detector(method.train(contest_streams(real_data, "train"), Budget()))
+    result = summarise(run_trials(detector, contest_streams(real_data, "test")))
+    assert result["correct"] / result["gestures"] > 0.756
+
+
+def test_synthetic_copies_keep_each_label_on_its_frames():
+    labels = torch.tensor([0] * 40 + [2] * 30 + [0] * 40)
+    frames = torch.zeros(110, 3)
+    frames[:, 0] = labels.cumsum(0) / 200  # the point moves only during the gesture
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        _, backwards, *copies = synthetic_copies((frames, labels), reverse=True)
+    assert not backwards[1].any()
+    assert len({len(marks) for _, marks in copies}) > 5
+    for copy, marks in copies:
+        moving = copy[marks == 2, 0]
+        assert moving[-1] - moving[0] > 0.7 * (copy[-1, 0] - copy[0, 0])
 
 
 def test_misuse_is_refused(three_cent, drawn):
@@ -84,7 +114,7 @@ def test_segment_lstm_learns_and_the_seed_decides_how(hidden):
 
 
 def test_a_gesture_is_decided_once():
-    onset, span = Onset(confirmations=1), Span()
+    onset, span = OnsetTrigger(confirmations=1), SpanTracker()
     decisions = [onset.see(label) for label in [0, 1, 2, 2, 2, 0, 1, 1, 0, 0, 0, 0, 0, 1, 1]]
     assert {at: each for at, each in enumerate(decisions) if each} == {3: (2, 1), 14: (1, 1)}
     closings = [span.see(mark == "x") for mark in "xxxx.xxxxx..x......"]

@@ -3,28 +3,39 @@
 import torch
 from torch import Tensor, nn
 
-from airsig_sdk.training.gestures.contest.decisions import Span
-from airsig_sdk.training.gestures.contest.fitting import NO_GESTURE, Example, Recipe, fit, labelled_at_end
-from airsig_sdk.training.gestures.contest.learner import Learner, Recurrent, change, gestures_in
+from airsig_sdk.training.gestures.contest.decisions import SpanTracker
 from airsig_sdk.training.gestures.contest.methods import Budget
+from airsig_sdk.training.gestures.contest.network_detector import (
+    FrameClassifier,
+    NetworkDetector,
+    differences,
+    gestures_in,
+)
+from airsig_sdk.training.gestures.contest.sequence_training import (
+    NO_GESTURE,
+    Example,
+    Hyperparameters,
+    fit,
+    labelled_at_end,
+)
 
 DIVIDE, AGNOSCE = 0, 1
-DIVIDING = Recipe(epochs=90, batch=2)
-CLASSIFYING = Recipe(epochs=90, batch=2, rate=1e-2, decay_epochs=30)
+DIVIDING = Hyperparameters(epochs=90, batch=2)
+CLASSIFYING = Hyperparameters(epochs=90, batch=2, rate=1e-2, decay_epochs=30)
 
 
-class DivideEtAgnosce(Learner):
+class DivideEtAgnosce(NetworkDetector):
     @staticmethod
     def _features(frames: Tensor) -> Tensor:
-        return torch.cat([frames, change(frames), change(change(frames))], dim=1)
+        return torch.cat([frames, differences(frames), differences(differences(frames))], dim=1)
 
     def _networks(self) -> list[nn.Module]:
         width = len(self.mean)
         return [
-            Recurrent(
+            FrameClassifier(
                 nn.LSTM(width, 128, 2, batch_first=True, dropout=0.2), nn.Dropout(0.2), nn.Linear(128, 2)
             ),
-            Recurrent(nn.LSTM(width, 256, 2, batch_first=True), nn.Linear(256, len(self.names))),
+            FrameClassifier(nn.LSTM(width, 256, 2, batch_first=True), nn.Linear(256, len(self.names))),
         ]
 
     def _fit(self, examples: list[Example], budget: Budget) -> None:
@@ -43,9 +54,9 @@ class DivideEtAgnosce(Learner):
         ]
         fit(self.networks[AGNOSCE], padded, CLASSIFYING, budget)
 
-    def _forget(self) -> None:
-        super()._forget()
-        self._span, self._label = Span(), NO_GESTURE
+    def _clear(self) -> None:
+        super()._clear()
+        self._span, self._label = SpanTracker(), NO_GESTURE
 
     def _decide(self, inputs: Tensor) -> tuple[int, int] | None:
         in_gesture = bool(self._advance(DIVIDE, inputs).argmax())

@@ -1,14 +1,14 @@
-"""From a class for each frame to one decision for each gesture."""
+"""Turn a class for each frame into one decision for each gesture."""
 
 from dataclasses import dataclass
 
-from airsig_sdk.training.gestures.contest.fitting import NO_GESTURE
+from airsig_sdk.training.gestures.contest.sequence_training import NO_GESTURE
 
-SETTLED = 5  # frames in a row that begin or end a gesture: DeA's n
+DEBOUNCE = 5  # frames in a row that begin or end a gesture: DeA's n
 
 
 @dataclass
-class Onset:
+class OnsetTrigger:
     """Fires once a class has held for `confirmations` more frames, then not until the gesture is over."""
 
     confirmations: int = 0
@@ -19,7 +19,7 @@ class Onset:
     def see(self, label: int) -> tuple[int, int] | None:
         self.label, self.held = label, self.held + 1 if label == self.label else 1
         if label == NO_GESTURE:
-            self.fired &= self.held < SETTLED
+            self.fired &= self.held < DEBOUNCE
         elif not self.fired and self.held > self.confirmations:
             self.fired = True
             return label, self.held - 1
@@ -27,8 +27,8 @@ class Onset:
 
 
 @dataclass
-class Span:
-    """Opens after SETTLED gesture frames in a row, and closes after as many others."""
+class SpanTracker:
+    """Opens after DEBOUNCE gesture frames in a row, and closes after as many others."""
 
     is_open: bool = False
     against: int = 0
@@ -38,7 +38,7 @@ class Span:
         """On closing, how many frames ago the gesture began."""
         self.against = self.against + 1 if in_gesture != self.is_open else 0
         self.frames = self.frames + 1 if self.is_open or in_gesture else 0
-        if self.against < SETTLED:
+        if self.against < DEBOUNCE:
             return None
         self.is_open, self.against = in_gesture, 0
         if self.is_open:

@@ -84,21 +84,21 @@ def _train_three_cent(streams: Sequence[Stream], budget: Budget) -> Arrays:
 
 
 def _network(family: str, module: str, name: str) -> Method:
-    def learner() -> Any:
+    def detector_class() -> Any:
         require_training("a network of the contest")
         return getattr(import_module(f"{__package__}.{module}"), name)
 
     return Method(
         family,
-        train=lambda streams, budget: learner().train(streams, budget).arrays(),
-        detector=lambda arrays: learner().from_arrays(arrays),
+        train=lambda streams, budget: detector_class().train(streams, budget).arrays(),
+        detector=lambda arrays: detector_class().from_arrays(arrays),
     )
 
 
 METHODS = {
     "3-cent": Method("3-cent", _train_three_cent, lambda arrays: ThreeCent(**arrays)),
-    "pi-rn": _network("pi-rn", "recurrent", "PalmIndexNetwork"),
-    "aj-rn": _network("aj-rn", "recurrent", "AllJointsNetwork"),
+    "pi-rn": _network("pi-rn", "joint_lstm", "PalmIndexNetwork"),
+    "aj-rn": _network("aj-rn", "joint_lstm", "AllJointsNetwork"),
     "udeepgru": _network("udeepgru", "udeepgru", "UDeepGRU"),
     "udeepgru-post": _network("udeepgru", "udeepgru", "PostProcessedUDeepGRU"),
     "udeepgru-ensemble": _network("udeepgru-ensemble", "udeepgru", "UDeepGRUEnsemble"),

@@ -8,9 +8,19 @@ import torch
 from torch import Tensor, nn
 
 from airsig_sdk.errors import UsageError
-from airsig_sdk.training.gestures.contest.fitting import NO_GESTURE, Example, Recipe, fit, labelled_at_end
-from airsig_sdk.training.gestures.contest.learner import Learner, Recurrent, gestures_in
 from airsig_sdk.training.gestures.contest.methods import Budget
+from airsig_sdk.training.gestures.contest.network_detector import (
+    FrameClassifier,
+    NetworkDetector,
+    gestures_in,
+)
+from airsig_sdk.training.gestures.contest.sequence_training import (
+    NO_GESTURE,
+    Example,
+    Hyperparameters,
+    fit,
+    labelled_at_end,
+)
 
 WINDOW, HIDDEN = 20, 32
 PER_GESTURE, SLACK = 10, 0.1  # windows drawn from a gesture, and the share of it by which they may stick out
@@ -20,14 +30,14 @@ def _accuracy(scores: Tensor, labels: Tensor) -> float:
     return float((scores.argmax(1) == labels).float().mean())
 
 
-class SegmentLSTM(Learner):
-    """The first run: the weights that fitted the training segments best."""
+class SegmentLSTM(NetworkDetector):
+    """The contest's first run: the weights that fitted the training segments best."""
 
-    RECIPE: ClassVar[Recipe] = Recipe(epochs=5000, batch=64, merit=_accuracy)
+    TRAINING: ClassVar[Hyperparameters] = Hyperparameters(epochs=5000, batch=64, metric=_accuracy)
 
     def _networks(self) -> list[nn.Module]:
         return [
-            Recurrent(
+            FrameClassifier(
                 nn.LSTM(len(self.mean), HIDDEN, batch_first=True), nn.Linear(HIDDEN, len(self.names) + 1)
             )
         ]
@@ -50,10 +60,10 @@ class SegmentLSTM(Learner):
             others += list(windows[outside])
         drawn = torch.randperm(len(others))[: len(gestures)]
         negatives = [labelled_at_end(others[index], NO_GESTURE) for index in drawn.tolist()]
-        fit(self.networks[0], gestures + negatives, self.RECIPE, budget)
+        fit(self.networks[0], gestures + negatives, self.TRAINING, budget)
 
-    def _forget(self) -> None:
-        super()._forget()
+    def _clear(self) -> None:
+        super()._clear()
         self._window: deque[Tensor] = deque(maxlen=WINDOW)
         self._run, self._best = 0, (0.0, NO_GESTURE)
 
@@ -62,9 +72,11 @@ class SegmentLSTM(Learner):
         self._window.append(inputs)
         if len(self._window) < WINDOW:
             return None
-        chance, label = self.networks[0](torch.stack(list(self._window))[None])[0][0, -1].softmax(0).max(0)
+        probability, label = (
+            self.networks[0](torch.stack(list(self._window))[None])[0][0, -1].softmax(0).max(0)
+        )
         if label != NO_GESTURE:
-            self._run, self._best = self._run + 1, max(self._best, (float(chance), int(label)))
+            self._run, self._best = self._run + 1, max(self._best, (float(probability), int(label)))
             return None
         decision = (self._best[1], self._run + WINDOW) if self._run else None
         self._run, self._best = 0, (0.0, NO_GESTURE)
@@ -72,6 +84,6 @@ class SegmentLSTM(Learner):
 
 
 class LastSegmentLSTM(SegmentLSTM):
-    """The second run: the weights as training left them."""
+    """The contest's second run: the weights after the last epoch."""
 
-    RECIPE = replace(SegmentLSTM.RECIPE, merit=None)
+    TRAINING = replace(SegmentLSTM.TRAINING, metric=None)

@@ -1,4 +1,4 @@
-"""The one training loop that the contest's networks share."""
+"""The training loop of the contest's networks."""
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
@@ -16,11 +16,11 @@ Example = tuple[Tensor, Tensor]  # (frames, features), and a class for each fram
 
 NO_GESTURE = 0
 UNLABELLED = -100  # the class that torch's cross-entropy skips
-CHECKS = 20  # how often in a run the weights are judged
+CHECKS = 20  # how often in a run the metric is measured
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Hyperparameters:
     epochs: int
     batch: int
     rate: float = 1e-3
@@ -28,43 +28,43 @@ class Recipe:
     loss: Callable[[Tensor, Tensor], Tensor] = nn.functional.cross_entropy
     decay_epochs: float = inf  # the rate falls tenfold after each such stretch
     crop: int | None = None  # train on random stretches of this many frames
-    merit: Callable[[Tensor, Tensor], float] | None = None  # keep the best weights by this, not the last
+    metric: Callable[[Tensor, Tensor], float] | None = None  # keep the best weights by this, not the last
 
 
 def fit(
     network: nn.Module,
     examples: Sequence[Example],
-    recipe: Recipe,
+    settings: Hyperparameters,
     budget: Budget,
     validation: Sequence[Example] = (),
 ) -> None:
-    """Merit is judged on `validation`, or without any on the examples themselves."""
-    epoch = ceil(len(examples) / recipe.batch)
-    steps = budget.steps or recipe.epochs * epoch
-    optimiser = recipe.optimiser(network.parameters(), lr=recipe.rate)
+    """Train `network`. The metric is measured on `validation`, or without any on the examples."""
+    epoch = ceil(len(examples) / settings.batch)
+    steps = budget.steps or settings.epochs * epoch
+    optimiser = settings.optimiser(network.parameters(), lr=settings.rate)
     best, weights = -inf, None
-    for step, batch in zip(range(1, steps + 1), _batches(examples, recipe), strict=False):
+    for step, batch in zip(range(1, steps + 1), _batches(examples, settings), strict=False):
         # A shorter budget runs through the same decay, faster.
-        decays = (step - 1) / steps * recipe.epochs // recipe.decay_epochs
-        optimiser.param_groups[0]["lr"] = recipe.rate * 0.1**decays
+        decays = (step - 1) / steps * settings.epochs // settings.decay_epochs
+        optimiser.param_groups[0]["lr"] = settings.rate * 0.1**decays
         optimiser.zero_grad()
-        loss = recipe.loss(*_labelled_frames(network.train(), batch))
+        loss = settings.loss(*_labelled_frames(network.train(), batch))
         if not loss.isfinite():
             raise UsageError("training diverged: check the recordings for wild values")
         loss.backward()
         optimiser.step()
-        if recipe.merit and (step % ceil(steps / CHECKS) == 0 or step == steps):
+        if settings.metric and (step % ceil(steps / CHECKS) == 0 or step == steps):
             with torch.no_grad():
-                merit = recipe.merit(*_labelled_frames(network.eval(), validation or examples))
-            if merit >= best:
-                best, weights = merit, deepcopy(network.state_dict())
+                metric = settings.metric(*_labelled_frames(network.eval(), validation or examples))
+            if metric >= best:
+                best, weights = metric, deepcopy(network.state_dict())
         budget.progress(step, steps)
     if weights:
         network.load_state_dict(weights)
 
 
 def labelled_at_end(features: Tensor, label: int) -> Example:
-    """An example that is judged by its last frame alone."""
+    """An example with a label on its last frame only."""
     return features, torch.tensor([UNLABELLED] * (len(features) - 1) + [label])
 
 
@@ -75,10 +75,10 @@ def _labelled_frames(network: nn.Module, examples: Sequence[Example]) -> tuple[T
     return network(features)[0][labelled], labels[labelled]
 
 
-def _batches(examples: Sequence[Example], recipe: Recipe) -> Iterator[list[Example]]:
+def _batches(examples: Sequence[Example], settings: Hyperparameters) -> Iterator[list[Example]]:
     while True:
-        for chosen in torch.randperm(len(examples)).split(recipe.batch):
-            yield [_cropped(examples[index], recipe.crop) for index in chosen.tolist()]
+        for chosen in torch.randperm(len(examples)).split(settings.batch):
+            yield [_cropped(examples[index], settings.crop) for index in chosen.tolist()]
 
 
 def _cropped(example: Example, frames: int | None) -> Example:

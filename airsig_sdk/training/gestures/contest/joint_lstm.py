@@ -7,13 +7,13 @@ import torch
 from torch import Tensor, nn
 
 from airsig_sdk.gestures.motion import HAND
-from airsig_sdk.training.gestures.contest.decisions import Onset
-from airsig_sdk.training.gestures.contest.fitting import Example, Recipe, fit
-from airsig_sdk.training.gestures.contest.learner import Learner, Recurrent
+from airsig_sdk.training.gestures.contest.decisions import OnsetTrigger
 from airsig_sdk.training.gestures.contest.methods import Budget
+from airsig_sdk.training.gestures.contest.network_detector import FrameClassifier, NetworkDetector
+from airsig_sdk.training.gestures.contest.sequence_training import Example, Hyperparameters, fit
 
 WIDE, NARROW = 256, 128
-RECIPE = Recipe(epochs=100, batch=4, optimiser=partial(torch.optim.RMSprop, alpha=0.9))
+TRAINING = Hyperparameters(epochs=100, batch=4, optimiser=partial(torch.optim.RMSprop, alpha=0.9))
 
 
 class Branches(nn.Module):
@@ -27,7 +27,7 @@ class Branches(nn.Module):
         ]
         self.first = nn.ModuleList(nn.LSTM(len(columns), WIDE, batch_first=True) for columns in self.columns)
         self.rest = nn.ModuleList(
-            Recurrent(nn.LSTM(WIDE, NARROW, batch_first=True), nn.Linear(NARROW, NARROW), nn.ReLU())
+            FrameClassifier(nn.LSTM(WIDE, NARROW, batch_first=True), nn.Linear(NARROW, NARROW), nn.ReLU())
             for _ in groups
         )
 
@@ -41,18 +41,25 @@ class Branches(nn.Module):
         return torch.cat(outputs, dim=-1), states
 
 
-class AllJointsNetwork(Learner):
+class AllJointsNetwork(NetworkDetector):
     GROUPS: ClassVar[tuple[str, ...]] = ("",)  # how the names of each branch's joints begin
 
     def _networks(self) -> list[nn.Module]:
-        return [Recurrent(Branches(self.GROUPS), nn.Linear(NARROW * len(self.GROUPS), len(self.names) + 1))]
+        return [
+            FrameClassifier(Branches(self.GROUPS), nn.Linear(NARROW * len(self.GROUPS), len(self.names) + 1))
+        ]
 
     def _fit(self, examples: list[Example], budget: Budget) -> None:
-        fit(self.networks[0], [(self._inputs(frames), labels) for frames, labels in examples], RECIPE, budget)
+        fit(
+            self.networks[0],
+            [(self._inputs(frames), labels) for frames, labels in examples],
+            TRAINING,
+            budget,
+        )
 
-    def _forget(self) -> None:
-        super()._forget()
-        self._onset = Onset()
+    def _clear(self) -> None:
+        super()._clear()
+        self._onset = OnsetTrigger()
 
     def _decide(self, inputs: Tensor) -> tuple[int, int] | None:
         return self._onset.see(int(self._advance(0, inputs).argmax()))

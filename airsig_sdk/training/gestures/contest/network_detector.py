@@ -1,4 +1,4 @@
-"""What the contest's networks have in common: frames in, standardised features, weights as arrays."""
+"""The base of the contest's neural detectors: features, frame-by-frame inference and saved weights."""
 
 from abc import abstractmethod
 from collections import deque
@@ -12,13 +12,13 @@ from torch import Tensor, nn
 from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import UsageError
 from airsig_sdk.evaluation.gestures.streams import Stream
+from airsig_sdk.gestures.fixed_rate import RATE, FixedRateDetector
 from airsig_sdk.gestures.motion import HAND
-from airsig_sdk.gestures.ticking import RATE, TickingDetector
-from airsig_sdk.training.gestures.contest.fitting import NO_GESTURE, Example
 from airsig_sdk.training.gestures.contest.methods import Arrays, Budget
+from airsig_sdk.training.gestures.contest.sequence_training import NO_GESTURE, Example
 
 
-class Recurrent(nn.Module):
+class FrameClassifier(nn.Module):
     """A recurrent encoder, and a head that scores each frame."""
 
     def __init__(self, encoder: nn.Module, *head: nn.Module) -> None:
@@ -30,7 +30,7 @@ class Recurrent(nn.Module):
         return self.head(encoded.flatten(0, 1)).unflatten(0, encoded.shape[:2]), state
 
 
-class Learner(TickingDetector):
+class NetworkDetector(FixedRateDetector):
     """Class 0 is no gesture, and class k is `names[k - 1]`. Frames are (joints * 3,) positions."""
 
     JOINTS: ClassVar[int] = len(HAND)
@@ -50,10 +50,10 @@ class Learner(TickingDetector):
         examples = [_example(stream.with_joints(cls.JOINTS).resampled(RATE), names) for stream in streams]
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(budget.seed)
-            learner = cls(names, *cls._statistics([frames for frames, _ in examples]))
-            learner._fit(examples, budget)
-        learner.networks.eval()
-        return learner
+            detector = cls(names, *cls._statistics([frames for frames, _ in examples]))
+            detector._fit(examples, budget)
+        detector.networks.eval()
+        return detector
 
     def arrays(self) -> Arrays:
         tensors = {"mean": self.mean, "spread": self.spread, **self.networks.state_dict()}
@@ -62,9 +62,9 @@ class Learner(TickingDetector):
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
         tensors = {key: torch.tensor(array) for key, array in arrays.items() if key != "names"}
-        learner = cls(tuple(map(str, arrays["names"])), tensors.pop("mean"), tensors.pop("spread"))
-        learner.networks.load_state_dict(tensors)
-        return learner
+        detector = cls(tuple(map(str, arrays["names"])), tensors.pop("mean"), tensors.pop("spread"))
+        detector.networks.load_state_dict(tensors)
+        return detector
 
     @staticmethod
     def _features(frames: Tensor) -> Tensor:
@@ -79,12 +79,12 @@ class Learner(TickingDetector):
     def _inputs(self, frames: Tensor) -> Tensor:
         return (self._features(frames) - self.mean) / self.spread
 
-    def _forget(self) -> None:
+    def _clear(self) -> None:
         self._recent: deque[Floats] = deque(maxlen=3)
         self._states: dict[int, Any] = {}
 
     @torch.inference_mode()
-    def _tick(self, frame: Floats) -> tuple[str, int] | None:
+    def _step(self, frame: Floats) -> tuple[str, int] | None:
         self._recent.append(frame)
         decision = self._decide(self._inputs(torch.tensor(np.array(self._recent), dtype=torch.float32))[-1])
         return (self.names[decision[0] - 1], decision[1]) if decision else None
@@ -106,10 +106,10 @@ class Learner(TickingDetector):
 
     @abstractmethod
     def _decide(self, inputs: Tensor) -> tuple[int, int] | None:
-        """A class, and how many frames ago it began."""
+        """Take one frame's features. A decision is a class, and how many frames ago it began."""
 
 
-def change(frames: Tensor) -> Tensor:
+def differences(frames: Tensor) -> Tensor:
     """Each frame less the one before; zero at the first."""
     return frames.diff(dim=0, prepend=frames[:1])
 

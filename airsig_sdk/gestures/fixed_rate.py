@@ -1,4 +1,4 @@
-"""The SHREC 2019 methods count frames, so they see any stream on the contest's own steady clock."""
+"""Resamples a stream to the SHREC 2019 contest's frame rate, since its methods count frames."""
 
 import math
 from abc import ABC, abstractmethod
@@ -14,34 +14,45 @@ RATE = 20.0  # Hz
 LONGEST_GAP = 0.5  # seconds of lost points that are bridged; after more, the stream starts afresh
 
 
-class TickingDetector(ABC):
+class FixedRateDetector(ABC):
+    """Takes frames at any rate, and passes them to `_step` at RATE."""
+
     def __init__(self, names: tuple[str, ...], joints: int) -> None:
         self.names, self.joints = names, joints
         self.reset()
 
     def reset(self) -> None:
         self._last: tuple[float, Floats] | None = None
-        self._origin, self._ticks = 0.0, 0
-        self._forget()
+        self._origin, self._steps = 0.0, 0
+        self._clear()
 
     def push(self, t: float, point: ArrayLike) -> Gesture | None:
         t, frame = self._checked(t, point)
-        if not math.isfinite(frame.sum()):
-            return None
+        found = None
         if self._last and t - self._last[0] > LONGEST_GAP:
+            found = self._gesture(self._pending(), t)
             self.reset()
+        if not math.isfinite(frame.sum()):
+            return found
         if not self._last:
             self._origin = t
         before, previous = self._last or (t, frame)
         self._last = t, frame
-        found = None
-        while (tick := self._origin + self._ticks / RATE) <= t + 1e-6:
-            self._ticks += 1
-            between = frame if tick >= t else frame + (previous - frame) * ((t - tick) / (t - before))
-            if decision := self._tick(between):
-                name, frames_ago = decision
-                found = Gesture(name, tick - frames_ago / RATE, t)
+        while (due := self._origin + self._steps / RATE) <= t + 1e-6:
+            self._steps += 1
+            between = frame if due >= t else frame + (previous - frame) * ((t - due) / (t - before))
+            found = self._gesture(self._step(between), t) or found
         return found
+
+    def _gesture(self, decision: tuple[str, int] | None, t: float) -> Gesture | None:
+        if not decision:
+            return None
+        name, frames_ago = decision
+        return Gesture(name, self._origin + (self._steps - 1 - frames_ago) / RATE, t)
+
+    def _pending(self) -> tuple[str, int] | None:
+        """A decision that was being held back, to report if the hand leaves the view."""
+        return None
 
     def _checked(self, t: float, point: ArrayLike) -> tuple[float, Floats]:
         try:
@@ -55,8 +66,9 @@ class TickingDetector(ABC):
         return t, frame.ravel()
 
     @abstractmethod
-    def _tick(self, frame: Floats) -> tuple[str, int] | None:
+    def _step(self, frame: Floats) -> tuple[str, int] | None:
         """Take the next (joints * 3,) frame. A decision is a name, and how many frames ago it began."""
 
     @abstractmethod
-    def _forget(self) -> None: ...
+    def _clear(self) -> None:
+        """Forget the frames seen so far."""
