@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -10,17 +12,18 @@ from typer.testing import CliRunner
 from airsig_sdk import Matcher, Sample
 from airsig_sdk.cli import app
 from airsig_sdk.errors import FormatError, UsageError
-from airsig_sdk.evaluation.scorers import Scorer
 from airsig_sdk.evaluation.selection import Dataset
 from airsig_sdk.evaluation.writers import Writer, simulated_writer
 from airsig_sdk.formats.renditions import POINTS
 from airsig_sdk.sample import Kind
-from airsig_sdk.training.paper.aligning import align
-from airsig_sdk.training.paper.augmentation import CHANGES, changed
+from airsig_sdk.training.paper.augmentation import TRANSFORMS, transformed
+from airsig_sdk.training.paper.classifier_training import fit, log_probabilities
+from airsig_sdk.training.paper.closed_set import ClosedSetScores, figures, split
 from airsig_sdk.training.paper.experiment import Experiment
-from airsig_sdk.training.paper.fitting import Schedule, fit, log_probabilities
-from airsig_sdk.training.paper.protocol import Scores, figures, split
-from airsig_sdk.training.paper.rows import Pen, Row
+from airsig_sdk.training.paper.networks import network_builder
+from airsig_sdk.training.paper.rows import PenEnd, Row
+from airsig_sdk.training.paper.schedule import Schedule
+from airsig_sdk.training.paper.template_scores import template_scores
 from airsig_sdk.training.paper.vgg import Vgg16
 
 
@@ -68,13 +71,13 @@ def reproduce(*arguments):
 )
 def test_networks_have_the_papers_parameter_counts(row, channels, millions):
     with torch.device("meta"):
-        network = Experiment(row).network()(45, channels)
+        network = network_builder(row)(45, channels)
     assert sum(weights.numel() for weights in network.parameters()) / 1e6 == pytest.approx(millions, 0.003)
 
 
 @pytest.mark.parametrize("row", [Row.GRU, Row.LSTM_2])
 def test_a_takes_scores_do_not_depend_on_its_batch(row):
-    network, points = Experiment(row).network()(4, 3), torch.randn(2, POINTS, 3)
+    network, points = network_builder(row)(4, 3), torch.randn(2, POINTS, 3)
     together, alone = log_probabilities(network, points), log_probabilities(network, points[1:])
     assert together.shape == (2, 4)
     assert torch.allclose(together[1:], alone, atol=1e-5)
@@ -94,7 +97,7 @@ def test_vgg_starts_from_given_convolutions_at_any_size(tmp_path):
 
 
 def test_augmentation_turns_and_scales_tip_and_tail_alike():
-    copies = changed(torch.tensor([1.0, 0, 1, 1, 0, 1]).expand(30, 1, 6), CHANGES)[:, 0].numpy()
+    copies = transformed(torch.tensor([1.0, 0, 1, 1, 0, 1]).expand(30, 1, 6), TRANSFORMS)[:, 0].numpy()
     np.testing.assert_allclose(copies[:, :3], copies[:, 3:])
     degrees = np.degrees(np.arctan2(copies[:, 1], copies[:, 0]))
     assert sorted(5 * np.round(degrees / 5)) == sorted([-10, -5, 0, 5, 10] * 6)
@@ -119,9 +122,9 @@ def test_only_two_sittings_are_shuffled():
 
 def test_figures_of_a_worked_case():
     takes = split([numbered(4)] * 2, 0)
-    scores = Scores(np.array([[0.9, 0.1], [0.6, 0.4]]), np.array([0.2, 0.3]))
+    scores = ClosedSetScores(np.array([[0.9, 0.1], [0.6, 0.4]]), np.array([0.2, 0.3]))
     assert figures(takes, scores) == {"rank_1": 0.5, "random_eer": 0.5, "skilled_eer": 0}
-    assert figures(takes, Scores(np.zeros((2, 2)), np.zeros(0)))["rank_1"] == 0  # a tie names nobody
+    assert figures(takes, ClosedSetScores(np.zeros((2, 2)), np.zeros(0)))["rank_1"] == 0  # a tie names nobody
 
 
 def test_training_keeps_the_weights_that_validate_best():
@@ -134,13 +137,27 @@ def test_training_keeps_the_weights_that_validate_best():
     assert network[1].weight.abs().max().item() == pytest.approx(0.01, 1e-3)
 
 
+def test_patience_stops_training_only_once_validation_stops_improving():
+    points, labels = torch.tensor([[[1.0, 0, 0]], [[-1.0, 0, 0]]]), torch.tensor([0, 1])
+
+    def trained(validation_labels):
+        network = nn.Sequential(nn.Flatten(), nn.Linear(3, 2))
+        nn.init.zeros_(network[1].weight), nn.init.zeros_(network[1].bias)
+        schedule = Schedule(steps=30, rate=0.01, augment=False, patience=8)
+        summary = fit(network, (points, labels), (points, validation_labels), schedule, lambda *_: None)
+        return summary["steps"], summary["stopped_early"]
+
+    assert trained(1 - labels) == (9, True)
+    assert trained(labels) == (30, False)
+
+
 def test_slit_cnn_learns_the_writers(writers):
     result = Experiment(Row.SLIT_CNN_2, schedule=Schedule(8, 8, 1e-4)).run(Dataset("simulated", writers))
     assert (result["tests"], result["forgeries"], result["rank_1"]) == (6, 6, 1)
 
 
 def test_a_seed_repeats_its_run(writers):
-    experiment = Experiment(Row.CNN1D, Pen.TAIL, schedule=Schedule(4, 8))
+    experiment = Experiment(Row.CNN1D, PenEnd.TAIL, schedule=Schedule(4, 8))
     first, again, other = (
         replace(experiment, seed=seed).run(Dataset("simulated", writers)) | {"cpu_seconds": 0}
         for seed in (0, 0, 1)
@@ -150,7 +167,7 @@ def test_a_seed_repeats_its_run(writers):
 
 def test_our_row_scores_as_the_matcher_does(writers):
     matcher, takes = Matcher(), split(writers, 0)
-    scores = align([Scorer(matcher)] * 3, takes, writers[0].genuine[0].layout, lambda *_: None)
+    scores = template_scores([matcher.scorer] * 3, takes, writers[0].genuine[0].layout, lambda *_: None)
     template = matcher.template(takes.training.by(2))
     expected = [matcher.match(template, take).score for take in (*takes.test.samples, *takes.forgeries.by(2))]
     assert [*scores.test[:, 2], *scores.forgeries[-2:]] == pytest.approx(expected, abs=1e-3)
@@ -166,6 +183,25 @@ def test_our_row_refuses_writers_that_the_model_trained_on(writers):
 def test_aligning_rows_from_the_command_line(folder, row):
     result = json.loads(reproduce(row, folder, "--writers", "s1-s2", "--json").stdout)
     assert (result["writers"], result["tests"], result["rank_1"], result["skilled_eer"]) == (2, 4, 1, None)
+
+
+def test_rows_that_train_nothing_need_no_torch(folder):
+    program = f"""
+import sys
+sys.modules["torch"] = None
+from typer.testing import CliRunner
+from airsig_sdk.cli import app
+for row in ("dtw", "ours", "cnn1d"):
+    result = CliRunner().invoke(app, ["reproduce", row, {str(folder)!r}])
+    print(result.exit_code, "train extra" in result.output)
+"""
+    printed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    assert printed.stdout.splitlines() == ["0 False", "0 False", "2 True"]
+
+
+def test_a_short_recurrent_network_in_mixed_precision(folder):
+    result = json.loads(reproduce("lstm", folder, "--points", 4, "--bfloat16", "--steps", 1, "--json").stdout)
+    assert result["parameters"] < 2.3e6  # 2.46e6 at 512 points
 
 
 def test_a_network_from_the_command_line(folder):

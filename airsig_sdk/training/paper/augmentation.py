@@ -1,4 +1,4 @@
-"""The paper's 30 copies of a take: five turns in the writing plane, three sizes, two pairs of axes."""
+"""The paper's 30 copies of a take: five rotations in the writing plane, by three scales of two axis pairs."""
 
 from itertools import product
 
@@ -12,8 +12,8 @@ DEGREES = (-10, -5, 0, 5, 10)
 FACTORS = (0.95, 1.0, 1.05)
 SCALED_AXES = ((1, 0, 1), (0, 1, 1))
 
-NO_CHANGE = torch.eye(3).unsqueeze(0)
-CHANGES = torch.from_numpy(
+NO_TRANSFORM = torch.eye(3).unsqueeze(0)
+TRANSFORMS = torch.from_numpy(
     np.array(
         [
             np.diag(np.where(axes, factor, 1.0)) @ rotation(np.radians([0, 0, degrees]))
@@ -24,6 +24,6 @@ CHANGES = torch.from_numpy(
 )
 
 
-def changed(points: Tensor, changes: Tensor) -> Tensor:
-    """Each take of (batch, POINTS, 3 or 6) by its own matrix of (batch, 3, 3), tip and tail alike."""
-    return (points.reshape(len(points), -1, 3) @ changes.mT).reshape(points.shape)
+def transformed(points: Tensor, transforms: Tensor) -> Tensor:
+    """Multiply each take of (batch, POINTS, 3 or 6) by its matrix of (batch, 3, 3), tip and tail alike."""
+    return (points.reshape(len(points), -1, 3) @ transforms.mT).reshape(points.shape)

@@ -1,9 +1,6 @@
-"""The comparison's rows and default schedule. The command line reads this, so it imports nothing slow."""
+"""The rows of the comparison. The command line reads this, so it imports nothing slow."""
 
 from enum import StrEnum
-
-# The rate is the paper's. It gives no epochs or batch size; these are its authors' script's.
-EPOCHS, BATCH, RATE = 80, 32, 1e-5
 
 
 class Row(StrEnum):
@@ -18,8 +15,12 @@ class Row(StrEnum):
     DTW = "dtw"
     OURS = "ours"
 
+    @property
+    def trains(self) -> bool:
+        return self not in (Row.DTW, Row.OURS)
 
-class Pen(StrEnum):
+
+class PenEnd(StrEnum):
     """Which end of the pen a row sees."""
 
     TIP = "tip"

@@ -5,6 +5,9 @@ from torch import Tensor, nn
 
 from airsig_sdk.formats.renditions import POINTS
 
+_FIRST_KERNEL, _SECOND_KERNEL = 30, 8
+_FIRST_LENGTH = POINTS - _FIRST_KERNEL + 1
+_POOLED_LENGTH = (_FIRST_LENGTH - _SECOND_KERNEL + 1) // 2
 _STREAM_WIDTH = 128
 
 
@@ -17,28 +20,33 @@ class SlitCnn(nn.Module):
 
     def __init__(self, classes: int, channels: int = 6, streams: int = 2) -> None:
         super().__init__()
-        norm = nn.LayerNorm([64, POINTS - 29])
-        self.streams = nn.ModuleList(_stream(channels // streams, norm) for _ in range(streams))
+        norm = nn.LayerNorm([_FIRST_LENGTH, 64])
+        self.streams = nn.ModuleList(_SlitStream(channels // streams, norm) for _ in range(streams))
         self.head = nn.Linear(streams * _STREAM_WIDTH, classes)
 
     def forward(self, points: Tensor) -> Tensor:
-        parts = points.transpose(1, 2).chunk(len(self.streams), dim=1)
+        parts = points.chunk(len(self.streams), dim=2)
         return self.head(
             torch.cat([stream(part) for stream, part in zip(self.streams, parts, strict=True)], 1)
         )
 
 
-def _stream(channels: int, norm: nn.Module) -> nn.Module:
-    """A 2D kernel as tall as the input can only slide along time, so it is a 1D convolution."""
-    return nn.Sequential(
-        nn.Conv1d(channels, 64, 30),
-        nn.LeakyReLU(inplace=True),
-        norm,
-        nn.Conv1d(64, 128, 8),
-        nn.MaxPool1d(2),  # before the activation: the same result for half the work
-        nn.LeakyReLU(),
-        nn.Flatten(),
-        nn.Linear(128 * ((POINTS - 29 - 7) // 2), _STREAM_WIDTH),
-        nn.LeakyReLU(),
-        nn.Dropout(0.25),
-    )
+class _SlitStream(nn.Module):
+    """Two convolutions along time and a dense layer. Channels stay last in memory, which a CPU prefers."""
+
+    def __init__(self, channels: int, norm: nn.Module) -> None:
+        super().__init__()
+        # A kernel that spans every coordinate is a dense layer on each window of points.
+        self.first = nn.Sequential(nn.Linear(channels * _FIRST_KERNEL, 64), nn.LeakyReLU(), norm)
+        # Pooling before the activation gives the same result for half the work.
+        self.second = nn.Sequential(
+            nn.Conv2d(64, 128, (1, _SECOND_KERNEL)), nn.MaxPool2d((1, 2)), nn.LeakyReLU()
+        )
+        self.dense = nn.Sequential(
+            nn.Flatten(), nn.Linear(128 * _POOLED_LENGTH, _STREAM_WIDTH), nn.LeakyReLU(), nn.Dropout(0.25)
+        )
+
+    def forward(self, points: Tensor) -> Tensor:
+        windows = points.unfold(1, _FIRST_KERNEL, 1).mT.flatten(2).contiguous()
+        features = self.first(windows).unsqueeze(1)
+        return self.dense(self.second(features.movedim(3, 1)).movedim(1, 3))

@@ -1,4 +1,4 @@
-"""The paper's rivals that read (batch, POINTS, channels) along time: recurrent networks and CNN1D."""
+"""The paper's recurrent networks and CNN1D. Each reads (batch, POINTS, channels) along time."""
 
 import torch
 from torch import Tensor, nn
@@ -11,18 +11,28 @@ _HIDDEN, _WIDTH = 512, 128
 _WINDOWS, _STATISTICS = 8, 6
 
 
-def simple_rnn(cell: Cell, classes: int, channels: int) -> nn.Module:
-    return nn.Sequential(_Level(cell, channels), nn.Flatten(), nn.Linear(POINTS * _WIDTH, classes))
+class SimpleRnn(nn.Module):
+    """One bidirectional layer over the trajectory, which is first averaged down to `length` points."""
+
+    def __init__(self, cell: Cell, classes: int, channels: int, length: int = POINTS) -> None:
+        super().__init__()
+        self.shorten = nn.AdaptiveAvgPool1d(length)
+        self.layers = nn.Sequential(
+            _Bidirectional(cell, channels), nn.Flatten(), nn.Linear(length * _WIDTH, classes)
+        )
+
+    def forward(self, points: Tensor) -> Tensor:
+        return self.layers(self.shorten(points.mT).mT)
 
 
 class TwoLevelRnn(nn.Module):
-    """Each coordinate's statistics, window by window, pass a network of their own and then a joint one."""
+    """A recurrent layer for each coordinate's window statistics, then a joint layer over them all."""
 
     def __init__(self, cell: Cell, classes: int, channels: int) -> None:
         super().__init__()
-        self.first = nn.ModuleList(_Level(cell, _STATISTICS) for _ in range(channels))
+        self.first = nn.ModuleList(_Bidirectional(cell, _STATISTICS) for _ in range(channels))
         self.second = nn.Sequential(
-            _Level(cell, channels * _WIDTH),
+            _Bidirectional(cell, channels * _WIDTH),
             nn.Dropout(0.5),
             nn.Flatten(),
             nn.Linear(_WINDOWS * _WIDTH, classes),
@@ -59,8 +69,8 @@ class Cnn1d(nn.Module):
         return self.layers(points.transpose(1, 2))
 
 
-class _Level(nn.Module):
-    """A network that reads both ways, narrowed to `_WIDTH` features a step."""
+class _Bidirectional(nn.Module):
+    """A bidirectional recurrent layer, projected to `_WIDTH` features a step."""
 
     def __init__(self, cell: Cell, features: int) -> None:
         super().__init__()

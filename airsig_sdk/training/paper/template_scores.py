@@ -8,12 +8,14 @@ import numpy as np
 from airsig_sdk.evaluation.scoring import encoded
 from airsig_sdk.matching import Scorer
 from airsig_sdk.sample import Layout
-from airsig_sdk.training.paper.fitting import Progress
-from airsig_sdk.training.paper.protocol import Scores, Split
+from airsig_sdk.training.paper.closed_set import ClosedSetScores, ClosedSetSplit
+from airsig_sdk.training.paper.schedule import Progress
 
 
-def align(scorers: Sequence[Scorer], takes: Split, layout: Layout, progress: Progress) -> Scores:
-    """`scorers` has one for each claimed writer."""
+def template_scores(
+    scorers: Sequence[Scorer], takes: ClosedSetSplit, layout: Layout, progress: Progress
+) -> ClosedSetScores:
+    """Score the test takes and forgeries against each writer's template, with that writer's scorer."""
     encode, tests, forgeries = cache(encoded), [], []
     for writer, scorer in enumerate(scorers):
         template = scorer.template(
@@ -25,4 +27,4 @@ def align(scorers: Sequence[Scorer], takes: Split, layout: Layout, progress: Pro
         tests.append(tested)
         forgeries.append(forged)
         progress(writer + 1, len(scorers))
-    return Scores(np.column_stack(tests), np.concatenate(forgeries))
+    return ClosedSetScores(np.column_stack(tests), np.concatenate(forgeries))

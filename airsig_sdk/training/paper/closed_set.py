@@ -18,14 +18,14 @@ _LEAST_TAKES = 4
 
 
 @dataclass(frozen=True)
-class Takes:
+class LabelledTakes:
     """`writers[i]` numbers the writer whom `samples[i]` is, or claims to be, from."""
 
     samples: Sequence[Sample]
     writers: NDArray[np.int64]
 
     @classmethod
-    def of(cls, by_writer: Sequence[Sequence[Sample]]) -> "Takes":
+    def of(cls, by_writer: Sequence[Sequence[Sample]]) -> "LabelledTakes":
         numbers = np.repeat(np.arange(len(by_writer)), [len(takes) for takes in by_writer])
         return cls([take for takes in by_writer for take in takes], numbers)
 
@@ -34,23 +34,23 @@ class Takes:
 
 
 @dataclass(frozen=True)
-class Split:
+class ClosedSetSplit:
     classes: int
-    training: Takes
-    validation: Takes
-    test: Takes
-    forgeries: Takes
+    training: LabelledTakes
+    validation: LabelledTakes
+    test: LabelledTakes
+    forgeries: LabelledTakes
 
 
 @dataclass(frozen=True)
-class Scores:
+class ClosedSetScores:
     """`test` is (test takes, writers). `forgeries` holds each one's score for the writer it imitates."""
 
     test: Floats
     forgeries: Floats
 
 
-def split(writers: Sequence[Writer], seed: int, *, in_order: bool = False) -> Split:
+def split(writers: Sequence[Writer], seed: int, *, in_order: bool = False) -> ClosedSetSplit:
     """Takes of one sitting stay in order. Those of two are shuffled, unless `in_order`."""
     if len(writers) < 2:
         raise UsageError("a closed set needs at least two writers")
@@ -64,10 +64,10 @@ def split(writers: Sequence[Writer], seed: int, *, in_order: bool = False) -> Sp
         training, validation = _SPLITS.get(count, (round(count * 8 / 14), round(count * 2 / 14)))
         tested = training + validation
         parts.append((takes[:training], takes[training:tested], takes[tested:], writer.forgeries))
-    return Split(len(writers), *map(Takes.of, zip(*parts, strict=True)))
+    return ClosedSetSplit(len(writers), *map(LabelledTakes.of, zip(*parts, strict=True)))
 
 
-def figures(takes: Split, scores: Scores) -> dict[str, float | None]:
+def figures(takes: ClosedSetSplit, scores: ClosedSetScores) -> dict[str, float | None]:
     """Each test take is a random impostor against every other writer. One threshold serves all writers."""
     own = takes.test.writers[:, np.newaxis] == np.arange(takes.classes)
     genuine, strangers = scores.test[own], scores.test[~own]
