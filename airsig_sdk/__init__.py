@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from airsig_sdk.matching import Matcher
     from airsig_sdk.sdk import AirSig
 
+__version__ = "0.2.0"
 __all__ = [
     "Action",
     "AirSig",

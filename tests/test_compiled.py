@@ -2,67 +2,92 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
+import numpy as np
 import pytest
 
 from airsig_sdk import compiled
 
-CALLEE = "from airsig_sdk.compiled import inner\n@inner\ndef answer(): return {}\n"
+CALLEE = """
+from airsig_sdk.compiled import compiled
+from airsig_sdk import constants
+@compiled
+def answer(): return constants.ANSWER
+"""
 CALLER = """
 from airsig_sdk.compiled import compiled
-from airsig_sdk.room.callee import answer
+from airsig_sdk.loops import (
+    answer,
+)
 @compiled
 def ask(): return answer()
 """
-SCRIPT = """
-import sys
-from airsig_sdk.room.caller import ask
-print(ask(), "loaded" if ask.stats.cache_hits else "compiled", "scipy.linalg" in sys.modules)
-"""
+SCRIPT = "from airsig_sdk.caller import ask; print(ask())"
+FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)); "
 
 
 @pytest.fixture
-def room(tmp_path):
-    room = tmp_path / "airsig_sdk/room"
-    room.mkdir(parents=True)
-    (room.parent / "__init__.py").touch()
-    shutil.copy(compiled.__file__, room.parent)
-    (room / "callee.py").write_text(CALLEE.format(1))
-    (room / "caller.py").write_text(CALLER)
-    return room
+def package(tmp_path):
+    package = tmp_path / "airsig_sdk"
+    (package / "loops").mkdir(parents=True)
+    shutil.copy(compiled.__file__, package)
+    for name, text in {
+        "__init__": "",
+        "constants": "ANSWER = 1",
+        "loops/__init__": "from airsig_sdk.loops.callee import answer",
+        "loops/callee": CALLEE,
+        "caller": CALLER,
+    }.items():
+        (package / f"{name}.py").write_text(text)
+    return package
 
 
-def run(room, home):
+def run(package, home, before=""):
+    """The answer, and whether the process said that it was compiling."""
     env = {name: value for name, value in os.environ.items() if not name.startswith(("NUMBA", "XDG"))}
     env |= {"HOME": str(home), "PYTHONDONTWRITEBYTECODE": "1"}
-    command = [sys.executable, "-c", SCRIPT]
-    return subprocess.check_output(command, cwd=room.parents[1], env=env, text=True).split()
+    command = [sys.executable, "-c", before + SCRIPT]
+    done = subprocess.run(command, cwd=package.parent, env=env, text=True, capture_output=True)
+    assert done.stderr in ("", compiled.COMPILING + "\n")
+    return int(done.stdout), bool(done.stderr)
 
 
-def test_an_unwritable_package_keeps_its_code_with_the_user_until_a_callee_changes(room, tmp_path):
-    (room / "__pycache__").touch()  # a file in its place stops root too
+def test_an_unwritable_package_keeps_its_code_with_the_user_until_an_import_changes(package, tmp_path):
+    (package / "__pycache__").touch()  # a file in its place stops root too
     home = tmp_path / "home"
-    assert run(room, home)[:2] == ["1", "compiled"]
-    assert run(room, home) == ["1", "loaded", "False"]
+    assert run(package, home) == (1, True)
+    assert run(package, home) == (1, False)
     assert list(home.rglob("*.nbc"))
-    (room / "callee.py").write_text(CALLEE.format(2))
-    assert run(room, home)[:2] == ["2", "compiled"]
+    (package / "constants.py").write_text("ANSWER = 2")
+    assert run(package, home) == (2, True)
 
 
-def test_it_works_with_nowhere_to_write(room):
-    (room / "__pycache__").touch()
-    assert run(room, room / "__pycache__")[:2] == ["1", "compiled"]
+def test_it_works_with_nowhere_to_write(package):
+    (package / "__pycache__").touch()
+    assert run(package, package / "__pycache__") == (1, True)
 
 
-def test_a_damaged_cache_is_made_anew():
-    def double(number):
-        return 2 * number
+def test_it_works_on_a_full_disk(package, tmp_path):
+    assert run(package, tmp_path, FULL_DISK) == (1, True)
+    assert not list(tmp_path.rglob("*.nbc"))
 
-    first = compiled.compiled(double)
-    assert first(1) == 2
-    for index in Path(first.stats.cache_path).glob("test_compiled.*.nbi"):
-        index.write_bytes(index.read_bytes()[:40])
-    second, third = compiled.compiled(double), compiled.compiled(double)
-    assert second(2) == 4 and not second.stats.cache_hits
-    assert third(3) == 6 and third.stats.cache_hits
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_damaged_cache_is_made_anew(package, tmp_path, suffix):
+    run(package, tmp_path)
+    (file,) = package.rglob(f"*.{suffix}")
+    file.write_bytes(file.read_bytes()[:40])
+    assert run(package, tmp_path) == (1, True)
+    assert not file.exists()
+
+
+def count_and_fail(counts):
+    counts[0] += 1
+    raise ValueError("from the loop")
+
+
+def test_a_loop_that_raises_runs_once():
+    counts = np.zeros(1)
+    with pytest.raises(ValueError, match="from the loop"):
+        compiled.compiled(count_and_fail)(counts)
+    assert counts[0] == 1 and not compiled.is_compiling()

@@ -1,12 +1,12 @@
 """The `airsig` command. Each subcommand has a module, which imports what is slow only when it runs."""
 
-import gc
 import sys
 import traceback
-from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from airsig_sdk import __version__
 from airsig_sdk.cli.audit import audit
 from airsig_sdk.cli.calibrate import calibrate
 from airsig_sdk.cli.delete import delete
@@ -60,25 +60,24 @@ for command in (
     app.command()(reporting_errors(command))
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"airsig {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """The options that come before a subcommand."""
+
+
 def main() -> None:
-    # Imports make many objects and no garbage. Searching them, now and at exit, adds a third to a command.
-    gc.set_threshold(200_000)
     try:
-        _run(sys.argv[1:])
+        app()
     except Exception:  # Python's own exit code for a crash is 1, which here means rejected
         traceback.print_exc()
         sys.exit(ERROR)
-    finally:
-        gc.freeze()
-
-
-def _run(words: list[str]) -> None:
-    """A door runs `verify USER FILE [--json]` all day. That needs no parser, and Typer's costs 0.1 s."""
-    match words:
-        case ["verify", user, file, *flags] if flags in ([], ["--json"]) and "-" not in (user[:1], file[:1]):
-            try:
-                reporting_errors(verify)(user=user, file=Path(file), as_json=bool(flags))
-            except typer.Exit as done:
-                sys.exit(done.exit_code)
-        case _:
-            app()
