@@ -1,7 +1,7 @@
-"""Where AirSig keeps its files, and how it replaces one."""
+"""Where AirSig keeps its files, and how it reads and replaces one."""
 
+import codecs
 import os
-import tempfile
 from os import PathLike
 from pathlib import Path
 from stat import S_ISREG
@@ -9,8 +9,15 @@ from stat import S_ISREG
 from platformdirs import user_data_path
 
 from airsig_sdk.errors import FormatError
+from enrolment_db.atomic_files import write_atomically
 
 MAX_SETTINGS_BYTES = 2**18  # a camera's factory calibration has 2 kB
+GZIP_MAGIC = b"\x1f\x8b"
+_NOT_TEXT = {
+    GZIP_MAGIC: "this is a gzip file: unpack it, or end a signature's name in .gz",
+    b"PK\x03\x04": "this is a spreadsheet workbook (.xlsx, .ods) or another zip archive: save it as CSV",
+    b"\xd0\xcf\x11\xe0": "this is an Excel spreadsheet workbook (.xls): save it as CSV",
+}
 
 
 def home() -> Path:
@@ -32,15 +39,8 @@ def replace_file(path: str | PathLike[str], data: bytes) -> None:
 def _replace(target: Path, data: bytes) -> None:
     if target.exists() and not target.is_file():
         raise FormatError("this is a folder or a device, not a file")
-    descriptor, draft = tempfile.mkstemp(dir=target.parent, prefix=".airsig-")  # owner-only from the start
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(target)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+    with write_atomically(target, overwrite=True) as file:
+        file.write(data)
 
 
 def check_file(path: Path, max_bytes: int) -> None:
@@ -53,10 +53,15 @@ def check_file(path: Path, max_bytes: int) -> None:
 
 
 def as_text(data: bytes) -> str:
+    """UTF-8, or UTF-16 with a byte-order mark, with every line ending in a line feed."""
+    for magic, message in _NOT_TEXT.items():
+        if data.startswith(magic):
+            raise FormatError(message)
+    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     # A title in another encoding does no harm, and a replaced byte never passes for a number.
-    text = data.decode("utf-8-sig", errors="replace")
+    text = data.decode(encoding, errors="replace")
     if "\0" in text:
-        raise FormatError("this is not UTF-8 text: save it as UTF-8")
+        raise FormatError("this is not UTF-8 text, or UTF-16 with a byte-order mark: save it as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 

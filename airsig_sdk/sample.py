@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from operator import length_hint
 from os import PathLike
@@ -14,16 +14,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from airsig_sdk.arrays import Floats
-from airsig_sdk.errors import SampleError
+from airsig_sdk.errors import FormatError, SampleError
+from airsig_sdk.hand_joints import tip_and_tail
+from airsig_sdk.limits import MAX_MAGNITUDE, MAX_POINTS
 from airsig_sdk.modality import AIR, FLAT, MODALITIES, PAD, Kind, Modality
 
+# The readers are imported where they are used, so that importing the SDK stays quick.
 if TYPE_CHECKING:
+    from airsig_sdk.serialisation.channels import Channels
+    from airsig_sdk.serialisation.file_text import PathOrFile
     from airsig_sdk.stereo.stereo_calibration import CalibrationLike
 
 CHANNELS = ("tail", "pressure", "clock")
-MAX_POINTS = 50_000
-# Far above any unit of length, and its square still fits in float32.
-MAX_MAGNITUDE = 1e15
 # A tail or a pressure seen for less of the track than this would be mostly interpolation.
 MIN_SEEN_SHARE = 0.4
 
@@ -124,25 +126,63 @@ class Sample:
 
     @classmethod
     def read(
-        cls, path: str | PathLike[str], user: str | None = None, *, calibration: CalibrationLike | None = None
+        cls, path: PathOrFile, user: str | None = None, *, calibration: CalibrationLike | None = None
     ) -> Sample:
-        """Read a signature file, with its values as they stand. Only a raw CSV uses the `calibration`."""
-        from airsig_sdk.formats import read_sample
+        """Read a signature from a path or an open file. Only a raw CSV uses the `calibration`."""
+        from airsig_sdk.serialisation.reading import read_one
 
-        return read_sample(path, user, calibration=calibration)
+        return read_one(path, partial(cls, user=user), calibration)
+
+    @classmethod
+    def from_json(cls, text: str | bytes, user: str | None = None) -> Sample:
+        """The reverse of `to_json`. `user` replaces any claim that the text holds."""
+        from airsig_sdk.serialisation.sample_json import parse_json, read_json
+
+        channels = read_json(fields := parse_json(text))
+        try:
+            return cls(**channels, user=fields.get("user") if user is None else user)
+        except SampleError as error:
+            raise FormatError(str(error)) from None
 
     @classmethod
     def from_signature_pad(cls, data: str | bytes | Sequence[Any], user: str | None = None) -> Sample:
         """A pad sample from `toData()` of the JavaScript library signature_pad, parsed or as JSON text."""
-        from airsig_sdk.formats import read_signature_pad
+        from airsig_sdk.serialisation.signature_pad import read_signature_pad
 
-        return read_signature_pad(data, user)
+        return cls(**read_signature_pad(data), user=user)
+
+    @classmethod
+    def from_hand(
+        cls,
+        joints: ArrayLike | Sequence[Any],
+        t: ArrayLike | None,
+        layout: str,
+        user: str | None = None,
+        *,
+        image_size: tuple[int, int] | None = None,
+        mirrored: bool = False,
+    ) -> Sample:
+        """An in-air sample from (n, joints, 3) positions of a "mediapipe", "openxr" or "webxr" hand.
+
+        MediaPipe measures x and y as shares of the picture, so give its `image_size` as (width, height).
+        """
+        tip, tail = tip_and_tail(joints, layout, image_size, mirrored)
+        return cls(tip, tail, t, user=user, kind=Kind.AIR)
 
     def write(self, path: str | PathLike[str]) -> None:
         """Save as CSV. The claimed user is not saved."""
-        from airsig_sdk.formats import write_sample
+        from airsig_sdk.serialisation.writing import write_csv
 
-        write_sample(self, path)
+        write_csv(self._channels(), path)
+
+    def to_json(self) -> str:
+        """Strict JSON that holds every value exactly, with `null` where lost, and the claimed user."""
+        from airsig_sdk.serialisation.sample_json import write_json
+
+        return write_json(self._channels(), self.user)
+
+    def _channels(self) -> Channels:
+        return {"tip": self.tip, "tail": self.tail, "t": self.t, "pressure": self.pressure, "kind": self.kind}
 
     @property
     def modality(self) -> Modality:

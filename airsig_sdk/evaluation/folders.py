@@ -16,6 +16,9 @@ _PAPERWORK = re.compile(
     r"|(index|labels|manifest|participants|results|scores|summary)\.|.*\.tar\.gz$",
     re.IGNORECASE,
 )
+# The T3AAS authors save 30 turned and scaled copies of a take. Copy 2-2 is the take itself, unchanged.
+_AUGMENTED = re.compile(r"(?P<take>.*)-aug-(?P<copy>\d+-\d+)", re.IGNORECASE)
+_UNCHANGED_COPY = "2-2"
 
 
 def natural(name: str) -> list[int | str]:
@@ -29,7 +32,7 @@ def subfolders(folder: Path) -> list[Path]:
 
 
 def recordings(folder: Path) -> list[Path]:
-    return [path for path in _entries(folder) if is_recording(path)]
+    return _without_copies([path for path in _entries(folder) if is_recording(path)])
 
 
 def is_recording(path: Path) -> bool:
@@ -56,6 +59,22 @@ def usable_takes(file: Path) -> dict[tuple[str, ...], Sample]:
     except SampleError as error:
         raise FormatError(f"{file}: {error}") from None
     return takes
+
+
+def _without_copies(files: list[Path]) -> list[Path]:
+    """One file for each take that has augmented copies: the original, or else its unchanged copy."""
+    copies = {file: match for file in files if (match := _AUGMENTED.fullmatch(_stem(file)))}
+    originals = {_stem(file) for file in files if file not in copies}
+    unchanged = {match["take"]: file for file, match in copies.items() if match["copy"] == _UNCHANGED_COPY}
+    for file, match in copies.items():
+        if match["take"] not in originals and match["take"] not in unchanged:
+            raise FormatError(f"{file}: this is an augmented copy, not a take, and its original is missing")
+    kept = {file for take, file in unchanged.items() if take not in originals}
+    return [file for file in files if file not in copies or file in kept]
+
+
+def _stem(file: Path) -> str:
+    return Path(file.name.removesuffix(".gz")).stem
 
 
 def _entries(folder: Path) -> list[Path]:

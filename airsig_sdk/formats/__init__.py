@@ -1,7 +1,17 @@
-"""Signature files to `Sample` and back."""
+"""Files of several recordings, and the file forms of the SliT-CNN paper."""
 
-from airsig_sdk.formats.reading import read_sample, read_takes
-from airsig_sdk.formats.signature_pad import read_signature_pad
-from airsig_sdk.formats.writing import write_sample
+from functools import partial
 
-__all__ = ["read_sample", "read_signature_pad", "read_takes", "write_sample"]
+from airsig_sdk.sample import Sample
+from airsig_sdk.serialisation.file_text import PathOrFile
+from airsig_sdk.serialisation.reading import read_file
+from airsig_sdk.stereo.stereo_calibration import CalibrationLike
+
+__all__ = ["read_takes"]
+
+
+def read_takes(
+    path: PathOrFile, user: str | None = None, *, calibration: CalibrationLike | None = None
+) -> dict[tuple[str, ...], Sample]:
+    """Read every recording in a file, keyed by its `symbol` and `take` cells where it has those."""
+    return read_file(path, partial(Sample, user=user), calibration)

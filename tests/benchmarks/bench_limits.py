@@ -12,7 +12,7 @@ from timing import check
 
 from airsig_sdk import AirSig, AirSigError, Sample
 from airsig_sdk.capture import track_video
-from airsig_sdk.formats.table import MAX_BYTES
+from airsig_sdk.limits import MAX_BYTES
 from airsig_sdk.sample import MAX_POINTS
 from airsig_sdk.simulation import Signer
 from airsig_sdk.simulation.scene import DEFAULT_RIG

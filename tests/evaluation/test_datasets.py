@@ -48,6 +48,24 @@ def test_t3aas(tmp_path):
     assert lengths(tmp_path) == {"7": ([20, 21, 22], [23], None)}
 
 
+def test_augmented_copies_are_not_takes(tmp_path):
+    files = {
+        "Train/7/a-aug-0-1": 30,
+        "Train/7/a-aug-2-2": 20,
+        "Train/7/b": 21,
+        "Train/7/b-aug-2-2": 31,
+        "Test/7/c": 22,
+    }
+    for name, points in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        np.savetxt(tmp_path / f"{name}.txt", np.arange(points * 6.0).reshape(-1, 6) + 0.5, delimiter=",")
+    assert lengths(tmp_path) == {"7": ([20, 21, 22], [], None)}
+    assert lengths(tmp_path / "Train") == {"7": ([20, 21], [], None)}
+    (tmp_path / "Train/7/a-aug-2-2.txt").unlink()
+    with pytest.raises(AirSigError, match=r"a-aug-0-1.*augmented copy"):
+        lengths(tmp_path)
+
+
 def test_the_same_digit_is_skilled_and_only_another_persons_other_digit_is_random(tmp_path, save):
     for points, hand in enumerate("abc", 20):
         for digit in range(10):

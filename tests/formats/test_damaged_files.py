@@ -21,6 +21,7 @@ DATED = "take;time;x;y\n1;2025-01-31T09:30:00.10Z;1,5;2\n1;2025-01-31T09:30:00.1
 RAW = "0.5,0.5,0.02,0.6,0.5,0.02,0.4,0.5,0.02,0.5,0.5,0.02\n" * 2
 READERS = {
     "signature_pad": (Sample.read, lambda path: path.write_text(json.dumps(STROKES))),
+    "json": (Sample.read, lambda path: path.write_text(Sample([[1, 2], [3, 4]], t=[0, 1]).to_json())),
     "dated": (Sample.read, lambda path: path.write_text(DATED)),
     "raw": (Sample.read, lambda path: path.write_text(RAW)),
     "stereo": (StereoCalibration.read, StereoCalibration([DEFAULT_RIG]).write),

@@ -6,8 +6,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from airsig_sdk import FormatError, Sample, SampleError
 from airsig_sdk.capture import Eye, StereoCalibration, to_signer
-from airsig_sdk.formats.paper import NOMINAL_RIG, write_raw, write_tip_tail
+from airsig_sdk.formats.paper import write_raw, write_tip_tail
 from airsig_sdk.formats.renditions import spline
+from airsig_sdk.serialisation.t3aas import NOMINAL_RIG
 
 TIP = np.linspace([-0.1, 0.05, 0.5], [0.05, -0.05, 0.6], 9)
 TAIL = TIP + np.array([0.05, 0.08, 0.1])

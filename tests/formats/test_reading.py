@@ -1,4 +1,5 @@
 import gzip
+import io
 import os
 from pathlib import Path
 
@@ -11,9 +12,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from airsig_sdk import Sample
 from airsig_sdk.errors import FormatError
 from airsig_sdk.formats import read_takes
-from airsig_sdk.formats.svc import PEN_LENGTH
-from airsig_sdk.formats.table import MAX_BYTES, MAX_LINES
+from airsig_sdk.limits import MAX_BYTES
 from airsig_sdk.sample import MAX_POINTS
+from airsig_sdk.serialisation.svc import PEN_LENGTH
+from airsig_sdk.serialisation.table import MAX_LINES
 
 CLEAN = "t,x,y\n0,1.5,-2\n0.02,3,4.25\n"
 SVC = "3\n10 20 1000 0 0 0 5\n11 21 1000 1 900 0 6\n12 22 990 4 1350 900 7\n"
@@ -52,6 +54,11 @@ def read(tmp_path):
             for name in ("t", "ts", "Times", "millis", "elapsed")
         ),
         *(CLEAN.replace("t", name) for name in ("t_s", "Seconds", "elapsed time (s)", "# t")),
+        *(("\ufeff" + CLEAN.replace(",", "\t")).encode(order) for order in ("utf-16-le", "utf-16-be")),
+        *(CLEAN.replace("t", name) for name in ("frame_time", "Time_in_sec", "captureTimestamp", "Zeit")),
+        CLEAN.replace("0.02", "20000").replace("t", "sensor time in us"),
+        "start_time,ElapsedMilliseconds,x,y\n9,0,1.5,-2\n9,20,3,4.25\n",
+        "t,x,y,gyro_x,gyro_z,size,azimuth,z_offset\n0,1.5,-2,1,1,1,1,0\n0.02,3,4.25,2,2,2,2,0\n",
         "# " + CLEAN.replace(",", " "),
         "# t x y\n1 0 1.5 -2\n2 0.02 3 4.25\n",
         "t,unix_time,datetime,x,y\n0,9,noon,1.5,-2\n0.02,9,noon,3,4.25\n",
@@ -84,6 +91,52 @@ def test_times_since_1970_come_back_in_seconds(read, title, ticks):
 def test_iso_times_come_back_in_seconds_since_1970(read, times):
     sample = read("Time (UTC);x;y\n\n{};1,5;2\n{};3;4\n".format(*times))
     assert_allclose(sample.t, [1_700_006_399.98, 1_700_006_400], rtol=0, atol=1e-5)
+
+
+@pytest.mark.parametrize("title", ["pos_z", "PosZ", "Z position (mm)", "position.z"])
+def test_a_depth_under_another_name_keeps_the_sample_in_the_air(read, title):
+    sample = read(f"x,y,{title},speed (m/s),tilt\n1,2,3,1,1\n4,5,6,2,2\n")
+    assert sample.tip.tolist() == [[1, 2, 3], [4, 5, 6]] and sample.t is None
+
+
+class Trickle(io.RawIOBase):
+    """Gives a few bytes at a time, as a socket does."""
+
+    def __init__(self, data):
+        self.data = io.BytesIO(data)
+
+    def read(self, size):
+        return self.data.read(min(size, 3))
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        io.StringIO("\ufeff" + CLEAN),
+        io.BytesIO(CLEAN.encode("utf-16")),
+        io.BytesIO(gzip.compress(CLEAN.encode())),
+        Trickle(CLEAN.encode()),
+        io.StringIO('{"tip": [[1.5, -2], [3, 4.25]], "user": "eve"}'),
+    ],
+)
+def test_an_open_file_reads_like_a_path_and_stays_open(file):
+    sample = Sample.read(file)
+    assert sample.tip.tolist() == [[1.5, -2], [3, 4.25]]
+    assert sample.user is None and not file.closed
+
+
+def test_an_open_file_has_the_limits_and_errors_of_a_path(tmp_path):
+    huge = io.BytesIO(b" " * (MAX_BYTES + 9))
+    with pytest.raises(FormatError, match=r"the open file: .*too large"):
+        Sample.read(huge)
+    assert huge.tell() == MAX_BYTES + 1
+    with (
+        (tmp_path / "take.csv").open("w") as file,
+        pytest.raises(FormatError, match=r"take\.csv: cannot be read"),
+    ):
+        Sample.read(file)
+    with pytest.raises(FormatError, match="closed file"):
+        Sample.read(file)
 
 
 def clocked(*times):
@@ -127,7 +180,21 @@ def test_the_papers_six_columns_are_tip_then_tail(read, content):
 REFUSALS = [
     (" \n", "empty"),
     ("t,x,y\n", "line 1: .*no rows"),
-    (CLEAN.encode("utf-16"), "not UTF-8"),
+    (CLEAN.encode("utf-16-le"), "not UTF-8"),
+    (gzip.compress(CLEAN.encode()), "a gzip file"),
+    (b"PK\x03\x04\x14\x00", "a spreadsheet workbook .*xlsx"),
+    (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "an Excel spreadsheet"),
+    ("frame_time,x,y\n16.9,1,2\n16.1,3,4\n16.4,5,6\n", "line 1: the column 'frame_time' may be the clock"),
+    ("stamp.secs,stamp.nsecs,x,y\n1,8,1,2\n1,9,1,2\n2,1,3,4\n", "line 1: the times are whole seconds"),
+    ("sent_time,read_time,x,y\n1,2,1,2\n3,4,3,4\n", "line 1: the column 'sent_time' may be the clock"),
+    (
+        "Time of day,x,y\n09:30:00.1,1,2\n09:30:00.2,3,4\n",
+        "line 1: the column 'Time of day' may be the clock",
+    ),
+    ("frame_time,x,y\n0,1,2\n1,3,4\n", "line 1: the unit of time in 'frame_time'"),
+    ("x,y,Depth\n1,2,3\n4,5,6\n", "line 1: the column 'Depth' may be the depth"),
+    ("x,y,handZ\n1,2,3\n4,5,6\n", "line 1: the column 'handZ' may be the depth"),
+    ("x (m),y (m),pos_z_mm\n1,2,3\n4,5,6\n", "line 1: .*one unit"),
     ("t,x\n0,1\n", "line 1: found no header"),
     ("x,y,X\n1,2,3\n", "line 1: two columns"),
     ("x,y,z,tail_x,tail_y\n1,2,3,4,5\n", "line 1: .*lacks tail_z"),

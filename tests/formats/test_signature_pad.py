@@ -51,7 +51,7 @@ REFUSALS = [
     (None, "list of strokes .*not NoneType"),
     ("data:image/png;base64,AAAA", "a picture"),
     ('[\n{"points": [', "line 2, column 13: not JSON"),
-    ("[" * 100_000, "as JSON text"),
+    ("[" * 100_000, "not JSON text"),
     (strokes()[0], "stroke 1 has no list of points"),
     ([*strokes(), [{"x": 1, "y": 2}]], "stroke 3, point 1: time is missing"),
     ([[{"x": "1", "y": 2, "time": 3}]], "x must be a finite number"),

@@ -1,5 +1,7 @@
 import errno
+import json
 import os
+import pickle
 
 import numpy as np
 import pytest
@@ -25,16 +27,23 @@ def samples(draw):
         return arrays(float, (rows, *width), elements=elements)
 
     optional = channel(3), channel(elements=known), channel()
-    return Sample(draw(channel(2) | channel(3)), *(draw(st.none() | values) for values in optional))
+    channels = draw(channel(2) | channel(3)), *(draw(st.none() | values) for values in optional)
+    return Sample(*channels, user="ada", kind=draw(st.sampled_from([None, "air"])))
 
 
 @settings(derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 @given(samples(), st.sampled_from(["take.csv", "take.csv.gz"]))
 def test_every_sample_comes_back_exactly(tmp_path, sample, name):
     sample.write(tmp_path / name)
-    back = Sample.read(tmp_path / name)
-    for channel in ("tip", "tail", "t", "pressure"):
-        np.testing.assert_array_equal(getattr(back, channel), getattr(sample, channel), strict=True)
+    json.loads(sample.to_json(), parse_constant=pytest.fail)
+    for back in (
+        Sample.read(tmp_path / name),
+        Sample.from_json(sample.to_json()),
+        pickle.loads(pickle.dumps(sample)),
+    ):
+        assert back.layout == sample.layout
+        for channel in ("tip", "tail", "t", "pressure"):
+            np.testing.assert_array_equal(getattr(back, channel), getattr(sample, channel), strict=True)
 
 
 def test_lost_points_are_empty_cells_and_the_user_is_left_out(tmp_path):

@@ -9,10 +9,10 @@ from airsig_sdk.errors import FormatError
 from airsig_sdk.evaluation.folders import is_recording
 from airsig_sdk.evaluation.gestures.gesture_sets import naming
 from airsig_sdk.evaluation.gestures.streams import Mark, Stream
-from airsig_sdk.formats.table import SEPARATORS, Table, number, quoted, read_lines
 from airsig_sdk.gestures.commands import Command
 from airsig_sdk.gestures.fixed_rate import RATE
 from airsig_sdk.gestures.motion import HAND
+from airsig_sdk.serialisation.table import SEPARATORS, Table, number, quoted, read_lines
 
 LABELS = {"X": Command.CROSS, "O": Command.CIRCLE, "V": Command.V, "^": Command.CARET, "[]": Command.SQUARE}
 WIDTH = 2 + 7 * len(HAND)  # frame, time, then each joint's position and quaternion

@@ -12,9 +12,9 @@ from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import FormatError
 from airsig_sdk.evaluation.folders import is_recording
 from airsig_sdk.evaluation.gestures.streams import Mark, Stream
-from airsig_sdk.formats.table import Table, read_lines, split
 from airsig_sdk.gestures.commands import Command
 from airsig_sdk.gestures.motion import HAND, Clip
+from airsig_sdk.serialisation.table import Table, read_lines, split
 
 Part = Literal["train", "test"]
 

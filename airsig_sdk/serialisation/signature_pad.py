@@ -4,22 +4,24 @@ A stroke is a list of points in version 2, and has them under "points" since ver
 in pixels with y down, a time in milliseconds since 1970 and, since version 4, a pressure.
 """
 
-import json
 from typing import Any
 
 import numpy as np
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import FormatError
-from airsig_sdk.formats.clock import evident_unit, since_1970
-from airsig_sdk.formats.table import MAX_BYTES
-from airsig_sdk.sample import MAX_MAGNITUDE, MAX_POINTS, Sample
+from airsig_sdk.limits import MAX_MAGNITUDE, MAX_POINTS
+from airsig_sdk.serialisation.channels import Channels
+from airsig_sdk.serialisation.clock import evident_unit, since_1970
+from airsig_sdk.serialisation.sample_json import parse_json
 
 _EXPECTED = "expected the list of strokes that signature_pad's toData() gives"
 
 
-def read_signature_pad(data: object, user: str | None) -> Sample:
-    strokes = _parsed(data) if isinstance(data, str | bytes | bytearray) else data
+def read_signature_pad(data: object) -> Channels:
+    if isinstance(data, str) and data.startswith("data:"):
+        raise FormatError(f"{_EXPECTED}: toDataURL() gives a picture, which has no timing")
+    strokes = parse_json(data) if isinstance(data, str | bytes | bytearray) else data
     if not isinstance(strokes, list | tuple):
         raise FormatError(f"{_EXPECTED}, not {type(strokes).__name__}")
     if len(strokes) > MAX_POINTS:
@@ -35,22 +37,7 @@ def read_signature_pad(data: object, user: str | None) -> Sample:
     x, y, milliseconds, pressure = np.array(rows).T
     if not _in_milliseconds(milliseconds):
         raise FormatError("time must be in milliseconds, as signature_pad gives it")
-    return Sample(np.column_stack([x, -y]), t=milliseconds / 1000, pressure=_felt(pressure), user=user)
-
-
-def _parsed(text: str | bytes | bytearray) -> object:
-    if len(text) > MAX_BYTES:
-        raise FormatError(f"the JSON is too large: the limit is {MAX_BYTES:,} bytes")
-    if isinstance(text, str):
-        text = text.removeprefix("\N{BYTE ORDER MARK}")
-        if text.startswith("data:"):
-            raise FormatError(f"{_EXPECTED}: toDataURL() gives a picture, which has no timing")
-    try:
-        return json.loads(text, parse_int=float)
-    except json.JSONDecodeError as error:
-        raise FormatError(f"line {error.lineno}, column {error.colno}: not JSON: {error.msg}") from None
-    except (UnicodeError, RecursionError):
-        raise FormatError(f"{_EXPECTED}, as JSON text") from None
+    return Channels(tip=np.column_stack([x, -y]), t=milliseconds / 1000, pressure=_pen_pressure(pressure))
 
 
 def _points(stroke: object, number: int) -> list[Any] | tuple[Any, ...]:
@@ -85,7 +72,7 @@ def _in_milliseconds(times: Floats) -> bool:
     return since_1970(times[0], "ms") or not steps.any() or bool(0.5 <= np.median(steps[steps > 0]) <= 1000)
 
 
-def _felt(pressure: Floats) -> Floats | None:
+def _pen_pressure(pressure: Floats) -> Floats | None:
     """A mouse or a finger reports one level, and 0 as it lets go. That must not pass for a pen's pressure."""
     levels = pressure[pressure > 0]
     if not len(levels):

@@ -8,15 +8,15 @@ import numpy as np
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.files import replace_file
-from airsig_sdk.formats.clock import evident_unit
-from airsig_sdk.formats.named import TAIL, TIP
-from airsig_sdk.formats.table import is_gzip
-from airsig_sdk.sample import Sample
+from airsig_sdk.serialisation.channels import Channels
+from airsig_sdk.serialisation.clock import evident_unit
+from airsig_sdk.serialisation.column_names import FLAT_TIP, TAIL, TIP
+from airsig_sdk.serialisation.file_text import is_gzip
 
 
-def write_sample(sample: Sample, path: str | PathLike[str]) -> None:
+def write_csv(channels: Channels, path: str | PathLike[str]) -> None:
     """Replace the file in one step with one that only its owner can read: a signature is a secret."""
-    write_text(path, _csv(sample))
+    write_text(path, _csv(channels))
 
 
 def write_text(path: str | PathLike[str], text: str) -> None:
@@ -24,16 +24,18 @@ def write_text(path: str | PathLike[str], text: str) -> None:
     replace_file(path, gzip.compress(text.encode()) if packed else text.encode())
 
 
-def _csv(sample: Sample) -> str:
+def _csv(channels: Channels) -> str:
     columns: dict[str, Floats] = {}
-    if sample.t is not None:
+    if (t := channels.get("t")) is not None:
         # State the unit wherever a reader would take another, so that every sample comes back exactly.
-        columns["t" if evident_unit(sample.t) == "s" else "t_s"] = sample.t
-    columns.update(zip(TIP, sample.tip.T, strict=False))
-    if sample.tail is not None:
-        columns.update(zip(TAIL, sample.tail.T, strict=True))
-    if sample.pressure is not None:
-        columns["pressure"] = sample.pressure
+        columns["t" if evident_unit(t) == "s" else "t_s"] = t
+    tip = channels["tip"]
+    flat = channels.get("kind") == "air" and tip.shape[1] == 2
+    columns.update(zip(FLAT_TIP if flat else TIP, tip.T, strict=False))
+    if (tail := channels.get("tail")) is not None:
+        columns.update(zip(TAIL, tail.T, strict=True))
+    if (pressure := channels.get("pressure")) is not None:
+        columns["pressure"] = pressure
     rows = (",".join(map(repr, row)) for row in np.column_stack(list(columns.values())).tolist())
     return "\n".join([",".join(columns), *map(_lost_as_empty, rows), ""])
 

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import csv
-import gzip
 import math
 import re
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,12 +14,10 @@ import numpy as np
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import FormatError
-from airsig_sdk.files import as_text, check_file
-from airsig_sdk.formats.clock import dated
-from airsig_sdk.sample import MAX_MAGNITUDE, MAX_POINTS
+from airsig_sdk.limits import MAX_MAGNITUDE, MAX_POINTS
+from airsig_sdk.serialisation.clock import dated
+from airsig_sdk.serialisation.file_text import read_text
 
-# The longest sample, with every channel at full precision, takes 10 MB.
-MAX_BYTES = 16 * 2**20
 MAX_LINES = 3 * MAX_POINTS
 MAX_LINE_LENGTH = 10_000
 # The semicolon comes first, since its files may have decimal commas.
@@ -36,11 +32,6 @@ def read_lines(path: Path) -> list[str]:
     return lines_of(read_text(path))
 
 
-def read_text(path: Path) -> str:
-    check_file(path, MAX_BYTES)
-    return as_text(_unpacked(path) if is_gzip(path) else path.read_bytes())
-
-
 def lines_of(text: str) -> list[str]:
     lines = text.rstrip(" \n").split("\n", MAX_LINES)
     if len(lines) > MAX_LINES:
@@ -48,21 +39,6 @@ def lines_of(text: str) -> list[str]:
     if len(longest := max(lines, key=len)) > MAX_LINE_LENGTH:
         raise FormatError(f"line {lines.index(longest) + 1}: longer than {MAX_LINE_LENGTH:,} characters")
     return lines
-
-
-def is_gzip(path: Path) -> bool:
-    return path.name.lower().endswith(".gz")
-
-
-def _unpacked(path: Path) -> bytes:
-    try:
-        with gzip.open(path) as file:
-            data = file.read(MAX_BYTES + 1)
-    except (EOFError, gzip.BadGzipFile, zlib.error):
-        raise FormatError("the file is damaged, or not packed with gzip") from None
-    if len(data) > MAX_BYTES:
-        raise FormatError(f"the file is too large: it unpacks to more than the limit of {MAX_BYTES:,} bytes")
-    return data
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -174,6 +150,6 @@ def _bad_cell(line: int, name: str, cell: str, cause: str) -> FormatError:
     return FormatError(f"line {line}, column {name}: {quoted(cell)} {cause}")
 
 
-def quoted(cell: str) -> str:
+def quoted(cell: str, longest: int = 16) -> str:
     """A cell for a message, cut short: with the wrong separator it holds a whole row of the signature."""
-    return repr(cell if len(cell) <= 16 else cell[:16] + "...")
+    return repr(cell if len(cell) <= longest else cell[:longest] + "...")

@@ -3,8 +3,8 @@
 import numpy as np
 
 from airsig_sdk.errors import FormatError
-from airsig_sdk.formats.table import Table
-from airsig_sdk.sample import Sample
+from airsig_sdk.serialisation.channels import Channels
+from airsig_sdk.serialisation.table import Table
 
 COLUMNS = ("x", "y", "t", "button", "azimuth", "altitude", "pressure")
 WIDTHS = (4, 7)
@@ -12,7 +12,7 @@ WIDTHS = (4, 7)
 PEN_LENGTH = 15_000.0
 
 
-def read_svc(table: Table, count: int, count_line: int, user: str | None) -> Sample:
+def read_svc(table: Table, count: int, count_line: int) -> Channels:
     if table.width not in WIDTHS:
         raise FormatError(f"line {table.start + 1}: SVC 2004 rows have 4 or 7 cells, not {table.width}")
     values = table.numbers(dict(zip(COLUMNS, range(table.width), strict=False)), may_be_lost=False)
@@ -20,10 +20,10 @@ def read_svc(table: Table, count: int, count_line: int, user: str | None) -> Sam
         raise FormatError(f"line {count_line}: the count says {count:,} points, but {len(values):,} follow")
     tip, t = values[:, :2], values[:, 2] / 1000
     if table.width == 4:
-        return Sample(tip, t=t, user=user)
+        return Channels(tip=tip, t=t)
     # Wintab angles, in tenths of a degree: azimuth clockwise from +y, altitude up from the pad.
     angles = values[:, 4:6].T * (np.pi / 1800)
     (right, rise), (ahead, flat) = np.sin(angles), np.cos(angles)
     tail = PEN_LENGTH * np.array([flat * right, flat * ahead, rise]).T
     tail[:, :2] += tip
-    return Sample(tip, tail, t, values[:, 6], user)
+    return Channels(tip=tip, tail=tail, t=t, pressure=values[:, 6])
