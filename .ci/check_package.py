@@ -2,6 +2,7 @@
 
 .venv/bin/python .ci/check_package.py                  # the wheel
 .venv/bin/python .ci/check_package.py wheel sdist git  # each in turn, over one set of dependencies
+.venv/bin/python .ci/check_package.py lowest           # the wheel, with each dependency at its lower bound
 """
 
 import json
@@ -10,6 +11,7 @@ import re
 import subprocess
 import sys
 import tarfile
+import tomllib
 import venv
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -41,6 +43,22 @@ for package in airsig_sdk, enrolment_db:
         if not {"training", "migrations"} & set(parts):
             importlib.import_module(".".join(parts))
 """
+MAKE_FILES = """
+import pathlib, typer
+from airsig_sdk.capture import StereoCalibration
+from airsig_sdk.cli import app
+from airsig_sdk.simulation import Signer
+from airsig_sdk.simulation.camera import SimulatedCamera
+from airsig_sdk.simulation.scene import DEFAULT_RIG, pen_stream
+for seed in 1, 2:
+    signer = Signer(seed, variation=0.6)
+    pathlib.Path(f"takes/{seed}").mkdir(parents=True, exist_ok=True)
+    for number in range(7):
+        signer.sign().write(f"takes/{seed}/{number}.csv")
+SimulatedCamera(list(pen_stream(signer.sign(), fps=30))[:20]).write("pen.avi", fps=30)
+StereoCalibration([DEFAULT_RIG]).write("rig.conf")
+print(*typer.main.get_command(app).commands)
+"""
 NEED_AN_EXTRA = {
     "torch": ["train out --data .", "reproduce ours .", "gestures default --retrain out --data ."],
     "psycopg": ["users --database postgresql:///none?host={here} --key-file key"],
@@ -53,7 +71,7 @@ def run(*command: str | Path, code: int = 0) -> str:
     return done.stderr if code else done.stdout
 
 
-def build() -> dict[str, str]:
+def build() -> dict[str, list[str]]:
     """What to give pip for each form. The wheel is built from the source package, so it tests that too."""
     run(sys.executable, "-m", "build", "--outdir", "dist", ROOT)
     (wheel,), (sdist,) = Path("dist").glob("*.whl"), Path("dist").glob("*.tar.gz")
@@ -67,12 +85,42 @@ def build() -> dict[str, str]:
     assert {path.parts[0] for path in paths} == {*PACKAGES, *BESIDE_THEM}
     strays = [path for path in paths if path.parts[1:] and path.suffix not in SHIPPED]
     assert {path.name for path in strays} == {"calibration.json", "tolerance.json"}, strays
-    return {"wheel": str(wheel), "sdist": str(sdist), "git": f"git+{ROOT.as_uri()}"}
+    return {
+        "wheel": [str(wheel)],
+        "sdist": [str(sdist)],
+        "git": [f"git+{ROOT.as_uri()}"],
+        "lowest": [str(wheel), *lower_bounds()],
+    }
+
+
+def lower_bounds() -> list[str]:
+    """Each dependency, pinned to the oldest release that pyproject.toml admits."""
+    dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    assert all(">=" in dependency for dependency in dependencies), "every dependency needs a lower bound"
+    return [dependency.replace(">=", "==", 1) for dependency in dependencies]
 
 
 def check_demo(airsig: Path) -> None:
     attempts = json.loads(run(airsig, "demo", "--json"))["attempts"]
     assert [attempt["accepted"] for attempt in attempts] == [True, False, False, True, False], attempts
+
+
+def check_commands(python: Path, airsig: Path) -> None:
+    """The help of every command, then a user's life in the store, an evaluation and a tracked video."""
+    assert re.fullmatch(r"airsig \d+\.\d+\.\d+\n", run(airsig, "--version"))
+    assert "Usage" in run(airsig, "--help")
+    for command in run(python, "-c", MAKE_FILES).split():
+        assert "Usage" in run(airsig, command, "--help")
+    run(airsig, "enrol", "ada", *(f"takes/1/{number}.csv" for number in range(5)))
+    assert json.loads(run(airsig, "verify", "ada", "takes/1/5.csv", "--json"))["accepted"]
+    assert json.loads(run(airsig, "identify", "takes/1/6.csv", "--json"))["user"] == "ada"
+    run(airsig, "verify", "ada", "takes/2/0.csv", code=1)
+    run(airsig, "verify", "ada", "--no-such-option", code=2)
+    assert "ada" in run(airsig, "users")
+    run(airsig, "backup", Path(os.environ["AIRSIG_HOME"], "backup"))
+    run(airsig, "delete", "ada")
+    assert "genuine takes" in run(airsig, "evaluate", "takes", "--draws", "1", "--report", "report.html")
+    run(airsig, "track", "pen.avi", "--calibration", "rig.conf", "--out", os.environ["AIRSIG_HOME"])
 
 
 def check_studio(airsig: Path) -> None:
@@ -111,13 +159,16 @@ def main(forms: list[str]) -> None:
         python, airsig = Path("env/bin/python").absolute(), Path("env/bin/airsig").absolute()
         for form in forms:
             os.environ["AIRSIG_HOME"] = str(Path(f"home-{form}").absolute())
-            run(python, "-m", "pip", "install", "--no-compile", sources[form])
+            run(python, "-m", "pip", "install", "--no-compile", *sources[form])
             run(python, "-c", IMPORT_ALL)
             check_demo(airsig)
+            check_commands(python, airsig)
             check_studio(airsig)
             check_advice(airsig)
             run(python, "-m", "pip", "uninstall", "--yes", "airsig-sdk")
-            print(f"{form}: installs without torch, and runs the demo and the studio", flush=True)
+            print(
+                f"{form}: installs without torch, and runs the demo, the commands and the studio", flush=True
+            )
 
 
 if __name__ == "__main__":
