@@ -14,7 +14,7 @@ Flags = NDArray[np.bool_]
 
 
 def whole(name: str, value: int) -> int:
-    """`value`, if it can seed a generator."""
+    """Check that `value` is a whole number from 0 up, as a seed must be."""
     if not isinstance(value, Integral) or value < 0:
         raise UsageError(f"{name} must be a whole number from 0 up, not {value!r}")
     return int(value)
@@ -68,6 +68,7 @@ def _extended(values: NDArray, reach: int) -> NDArray:
 
 
 def _spline(knots: NDArray, index: NDArray[np.intp], part: Floats) -> NDArray:
+    """A uniform cubic B-spline. SciPy's takes three times as long, and every simulated take needs many."""
     a, b, c, d = knots[:-3], knots[1:-2], knots[2:-1], knots[3:]
     cubic, square = (d - a) / 6 + (b - c) / 2, (a + c) / 2 - b
     linear, level = (c - a) / 2, (a + 4 * b + c) / 6

@@ -11,7 +11,7 @@ from airsig_sdk.simulation.curves import read_between, smooth, unit, whole
 from airsig_sdk.simulation.hand import Hand, Motion
 from airsig_sdk.simulation.imitation import Errors, Imitation
 from airsig_sdk.simulation.recording import Recording
-from airsig_sdk.simulation.signer import VARIATION
+from airsig_sdk.simulation.writing_styles import ON_PAD, STYLES
 
 # Fitted to the forgers of SVC 2004 U1-U20.
 ERROR_SIZE = 1.05  # at the default skill
@@ -33,36 +33,38 @@ class Forger:
             raise UsageError(f"skill must be between 0 and 1, not {skill!r}")
         self.skill = skill
         self._rng = default_rng([whole("seed", seed), len(Kind)])  # a stream that no signer has
-        self._hands = {kind: Hand.draw(self._rng, kind) for kind in Kind}
+        self._hands = {kind: Hand.draw(self._rng, style) for kind, style in STYLES.items()}
         self._clumsiness = ERROR_SIZE * self._rng.lognormal(0, CLUMSINESS)
-        self._life = int(self._rng.integers(2**63))
+        self._seed = int(self._rng.integers(2**63))
 
     def forge(self, sample: Sample) -> Sample:
         """A new attempt, with the channels, rate, units and claimed user of `sample`."""
-        rng, watched = self._rng, Recording(sample)
+        rng, watched, style = self._rng, Recording(sample), STYLES[sample.kind]
         # Without a surface, forgers are taken to lose as much precision as signers do.
-        unsteadiness = VARIATION[sample.kind] / VARIATION[Kind.PAD]
+        unsteadiness = style.variation / ON_PAD.variation
         errors = Errors(
             size=2.5 ** (1 - 2 * self.skill) * self._clumsiness * unsteadiness,
-            habit=default_rng(self._life),
-            learnt=default_rng([self._life, zlib.crc32(sample.tip.tobytes())]),
+            habit=default_rng(self._seed),
+            learnt=default_rng([self._seed, zlib.crc32(sample.tip.tobytes())]),
             attempt=rng,
         )
         imitation = Imitation(watched.path, watched.touching, errors)
         at = imitation.rows()
-        touching = imitation.touching(at) if sample.kind is Kind.PAD else np.ones(len(at), bool)
+        touching = imitation.touching(at) if style.contact else np.ones(len(at), bool)
         motion = Motion(imitation.path(at), watched.step_s, at / imitation.beat, touching)
         hand = self._hands[sample.kind].practised(errors.learnt).varied(rng, 0.25)
         direction = hand.direction(rng, motion)
         if watched.direction is not None:
             owners = np.column_stack([read_between(smooth(axis, 1), at) for axis in watched.direction.T])
             direction = unit(direction + DIRECTION_SHARED * (owners - direction))
-        if watched.depth is None:
+        if style.contact:
             force = hand.force(rng, motion)
             if watched.force is not None:
                 owners = np.exp(read_between(smooth(np.log(watched.force), 1), at))
                 force = force ** (1 - FORCE_SHARED) * owners**FORCE_SHARED
             return watched.rerecord(rng, motion, direction, force=force)
+        if watched.depth is None:
+            return watched.rerecord(rng, motion, direction)
         seen = read_between(smooth(watched.depth, 1), at) - watched.depth.mean()
         depth = DEPTH_SEEN * seen + np.sqrt(1 - DEPTH_SEEN**2) * hand.depth(rng, motion)
         return watched.rerecord(rng, motion, direction, depth=depth + watched.depth.mean())

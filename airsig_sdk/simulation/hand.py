@@ -8,30 +8,8 @@ import numpy as np
 from numpy.random import Generator, default_rng
 
 from airsig_sdk.arrays import Floats
-from airsig_sdk.sample import Kind
 from airsig_sdk.simulation.curves import Flags, Points, smooth, spread, unit, wander
-
-# The mean and the deviation between people of each habit, on SVC 2004 U1-U20 and air-signatures w01-w30.
-# `arm` and `wrist` are how far the pen leans as the tip travels and as it draws: xx, xy, yx, yy.
-PAD_HABITS = {
-    "rest": ([0.5, -0.5], [0.11, 0.14]),
-    "arm": ([-0.07, 0.005, 0.005, -0.16], [0.025, 0.06, 0.02, 0.08]),
-    "wrist": ([-0.018, 0.005, 0.004, -0.032], [0.012, 0.006, 0.012, 0.012]),
-    "quirk": ([-3.7], [0.3]),
-    # Log level, rise through the signature, gain with x and y velocity and with speed, log seconds to settle.
-    "press": ([0.15, 0.5, 0, -0.06, 0.08, -2.6], [0.45, 0.35, 0.08, 0.08, 0.08, 0.5]),
-}
-AIR_HABITS = {
-    "rest": ([0.27, -0.47], [0.33, 0.28]),
-    "arm": ([-0.27, -0.02, 0.055, -0.55], [0.08, 0.2, 0.08, 0.25]),
-    "wrist": ([-0.13, 0, 0, -0.14], [0.07, 0.025, 0.03, 0.07]),
-    "quirk": ([-2.8], [0.3]),
-    # The writing surface: its slopes along x and y, and its curve around the elbow.
-    "surface": ([-0.05, 0.03, 0.04], [0.17, 0.25, 0.05]),
-}
-HABITS = {Kind.PAD: PAD_HABITS, Kind.AIR: AIR_HABITS}
-WRIST_S = {Kind.PAD: 0.15, Kind.AIR: 0.3}  # what is quicker than this, the wrist and fingers do
-TILT_LAG_S = {Kind.PAD: 0.065, Kind.AIR: 0.0}  # a tablet reports tilt late
+from airsig_sdk.simulation.writing_styles import WritingStyle
 
 
 @dataclass(frozen=True)
@@ -46,32 +24,32 @@ class Motion:
 
 @dataclass(frozen=True)
 class Hand:
-    kind: Kind
+    style: WritingStyle
     habits: dict[str, Floats]
     quirks: int  # seeds what this hand does at each place of this signature
 
     @classmethod
-    def draw(cls, rng: Generator, kind: Kind) -> Hand:
-        typical = {name: np.array(mean) for name, (mean, _) in HABITS[kind].items()}
-        return cls(kind, typical, int(rng.integers(2**63))).varied(rng, 1)
+    def draw(cls, rng: Generator, style: WritingStyle) -> Hand:
+        typical = {name: np.array(mean) for name, (mean, _) in style.habits.items()}
+        return cls(style, typical, int(rng.integers(2**63))).varied(rng, 1)
 
     def varied(self, rng: Generator, amount: float) -> Hand:
         """With each habit moved by `amount` times its deviation between people."""
         habits = {
             name: self.habits[name] + amount * rng.standard_normal(len(deviation)) * deviation
-            for name, (_, deviation) in HABITS[self.kind].items()
+            for name, (_, deviation) in self.style.habits.items()
         }
-        return Hand(self.kind, habits, self.quirks)
+        return Hand(self.style, habits, self.quirks)
 
     def practised(self, rng: Generator) -> Hand:
         """The same hand, settled into another signature."""
-        return Hand(self.kind, self.varied(rng, 0.3).habits, int(rng.integers(2**63)))
+        return Hand(self.style, self.varied(rng, 0.3).habits, int(rng.integers(2**63)))
 
     def direction(self, rng: Generator, motion: Motion) -> Floats:
         """Unit vectors from tip to tail. The pen turns about the arm and the wrist, so it trails the tip."""
         rows = np.arange(len(motion.path))
-        path = np.interp(rows - TILT_LAG_S[self.kind] / motion.step_s, rows, motion.path)
-        travel = smooth(path, WRIST_S[self.kind] / motion.step_s)
+        path = np.interp(rows - self.style.tilt_lag_s / motion.step_s, rows, motion.path)
+        travel = smooth(path, self.style.wrist_s / motion.step_s)
         drawing = smooth(path - travel, 0.02 / motion.step_s)
         lean = (
             self.habits["rest"]
@@ -102,7 +80,7 @@ class Hand:
             + 0.2 * self._quirk(rng, motion, channel=2, strokes=1).real
         )
         # Force builds slowly after the pen lands, and is gone in an instant when it leaves.
-        landed_s, leaving_s = (motion.step_s * _run(motion.touching[::way])[::way] for way in (1, -1))
+        landed_s, leaving_s = (motion.step_s * _run_lengths(motion.touching[::way])[::way] for way in (1, -1))
         contact = -np.expm1(-(landed_s + 0.01) / np.exp(settle)) * -np.expm1(-leaving_s / 0.028)
         return np.exp(level + effort) * contact
 
@@ -112,7 +90,7 @@ class Hand:
         return 0.7 * wander(default_rng([self.quirks, channel]), at) + 0.7 * wander(rng, at)
 
 
-def _run(flags: Flags) -> Floats:
+def _run_lengths(flags: Flags) -> Floats:
     """For how many rows each flag has been set."""
     rows = np.arange(1.0, len(flags) + 1)
     return rows - np.maximum.accumulate(rows * ~flags)

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.random import Generator
 
-from airsig_sdk.sample import Kind
 from airsig_sdk.simulation.curves import scatter, wander
 from airsig_sdk.simulation.strokes import Strokes
+from airsig_sdk.simulation.writing_styles import WritingStyle
 
 # A glyph is its aims in order: (x + iy in heights of a small letter, half turns on the way there, lifted).
 Glyph = list[tuple[complex, float, bool]]
@@ -35,25 +35,19 @@ LETTERS = {
 }
 COMMON_LETTERS = [*LETTERS, *"aeeeiilnors"]
 
-# The median writer's strokes, and seconds a stroke: SVC 2004 U1-U20 and air-signatures w01-w30.
-STROKES = {Kind.PAD: 17, Kind.AIR: 31}
-WIDTH = {Kind.PAD: 0.8, Kind.AIR: 0.9}
-ADVANCE = {Kind.PAD: 1.0, Kind.AIR: 0.65}  # with no ink to look at, letters land on top of each other
-BEAT_S = {Kind.PAD: 0.097, Kind.AIR: 0.165}
 
-
-def invent(rng: Generator, kind: Kind) -> Strokes:
+def invent(rng: Generator, style: WritingStyle) -> Strokes:
     """A new person's signature, starting at 0 and measured in heights of a small letter."""
-    length = np.clip(STROKES[kind] * rng.lognormal(0, 0.35), 12, 80)
-    aims, bends, lifted = map(np.array, zip(*_name(rng, kind, length), strict=True))
+    length = np.clip(style.strokes * rng.lognormal(0, 0.35), 12, 80)
+    aims, bends, lifted = map(np.array, zip(*_name(rng, style, length), strict=True))
     moves = np.diff(aims + 0.12 * scatter(rng, len(aims)))
-    count, width = len(moves), WIDTH[kind] * rng.lognormal(0, 0.2)
+    count, width = len(moves), style.width * rng.lognormal(0, 0.2)
     moves *= np.exp(0.2 * wander(rng, np.arange(count) / 5).real)
     moves = (moves.real + rng.normal(0.15, 0.2) * moves.imag) * width + 1j * moves.imag
     bends = np.pi * (bends[1:] * rng.uniform(0.6, 1.2) + rng.normal(0, 0.15, count))
     # Isochrony: a long stroke is mostly drawn faster, and only a little for longer.
     effort = (abs(moves) / np.median(abs(moves)) + 0.1) ** rng.uniform(0.2, 0.5) * (0.8 + 0.15 * abs(bends))
-    beat_s = BEAT_S[kind] * rng.lognormal(0, 0.17)
+    beat_s = style.stroke_s * rng.lognormal(0, 0.17)
     waits = lifted[1:] | (rng.random(count) < 0.06)
     return Strokes(
         moves=moves * np.exp(1j * rng.normal(0.04, 0.08)),
@@ -66,9 +60,9 @@ def invent(rng: Generator, kind: Kind) -> Strokes:
     )
 
 
-def _name(rng: Generator, kind: Kind, length: float) -> Glyph:
+def _name(rng: Generator, style: WritingStyle, length: float) -> Glyph:
     """Glyphs set from left to right until there are `length` strokes, and perhaps a flourish."""
-    built_of_bars = rng.random() < (0.35 if kind is Kind.PAD else 0.08)
+    built_of_bars = rng.random() < style.bars_chance
     lift_chance, spacing = rng.beta(1.2, 1.5), rng.uniform(0, 0.5)
     name: Glyph = []
     left = 0.0
@@ -78,7 +72,7 @@ def _name(rng: Generator, kind: Kind, length: float) -> Glyph:
         lifted = bool(name) and (built_of_bars or new_word or rng.random() < lift_chance)
         glyph[0] = (glyph[0][0], 0.0 if lifted else glyph[0][1], lifted)
         name += [(left + aim, bend, up) for aim, bend, up in glyph]
-        left += ADVANCE[kind] * (max(aim.real for aim, _, _ in glyph) + spacing)
+        left += style.advance * (max(aim.real for aim, _, _ in glyph) + spacing)
     if rng.random() < 0.3:
         back = complex(left * rng.uniform(0, 0.7), rng.normal(-0.3, 1))
         name += [(back, rng.normal(0, 0.3), rng.random() < 0.5), (left + 1j * back.imag, 0.0, False)]

@@ -1,4 +1,4 @@
-"""All that a pen does before a camera: resting, commands, moves and signatures, as one stream."""
+"""Scripts a simulated pen's rests, commands, moves and signatures as one stream of frames."""
 
 from collections.abc import Iterable, Iterator
 from typing import Self
@@ -6,16 +6,17 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from airsig_sdk.arrays import Floats
+from airsig_sdk.arrays import Floats, interpolate
 from airsig_sdk.errors import SampleError
-from airsig_sdk.sample import Kind, Sample
+from airsig_sdk.modality import AIR
+from airsig_sdk.sample import Sample
 from airsig_sdk.simulation.curves import whole
 from airsig_sdk.simulation.drawing import draw_command
+from airsig_sdk.simulation.sensors import PEN_M
 
 Frame = tuple[float, Floats, Floats]
 
 CENTRE = np.array([-0.06, 0.0, 0.6])  # before the simulated camera, between its eyes
-PEN_M = 0.15
 _PEN = PEN_M * np.array([0.48, -0.6, 0.64])
 _TREMOR_HZ, _DRIFT_HZ = (7.0, 11.0), (0.1, 0.6)
 
@@ -81,17 +82,17 @@ class Performance:
 
     def _poses(self, signature: Sample) -> Floats:
         """The tip and the pen's axis in each frame, NaN where the recording lost them."""
-        if signature.kind is not Kind.AIR or signature.t is None or not signature.seen.any():
-            raise SampleError("only an in-air sample with times can be performed")
+        if signature.modality is not AIR or signature.t is None or not signature.seen.any():
+            raise SampleError("only an in-air sample with depth and times can be performed")
         t, tip = signature.t[signature.seen], signature.tip[signature.seen]
         pen = np.tile(self._pen, (len(t), 1))
         if signature.tail is not None and signature.layout.tail:
             axis = signature.tail[signature.seen] - tip
             known = ~np.isnan(axis).any(axis=1)
-            pen = np.column_stack([np.interp(t, t[known], column) for column in axis[known].T])
+            pen = interpolate(t, t[known], axis[known])
             pen *= PEN_M / np.linalg.norm(pen, axis=1, keepdims=True)
         times = t[0] + self._times(t[-1] - t[0]) - 1 / self._rate
-        poses = np.column_stack([np.interp(times, t, column) for column in np.hstack([tip, pen]).T])
+        poses = interpolate(times, t, np.hstack([tip, pen]))
         after = np.searchsorted(t, times).clip(1, len(t) - 1)
         poses[1:][(t[after] - t[after - 1] > 0.1)[1:]] = np.nan
         return poses

@@ -1,18 +1,19 @@
-"""Takes a sample apart into motion and the marks of its sensor, and puts those marks on new motion.
+"""Separates a sample's motion from its sensor's noise, timing and rounding, and applies those to new motion.
 
-A forgery must carry the marks of the same sensor. Otherwise a network learns to spot the simulator.
+A forgery must look as if the same sensor recorded it. Otherwise a network learns to spot the simulator.
 """
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from airsig_sdk.arrays import Floats
+from airsig_sdk.arrays import Floats, interpolate
 from airsig_sdk.errors import SampleError
-from airsig_sdk.sample import MAX_POINTS, Kind, Sample
+from airsig_sdk.sample import MAX_POINTS, Sample
 from airsig_sdk.simulation.curves import Flags, Points, smooth, unit
 from airsig_sdk.simulation.hand import Motion
-from airsig_sdk.simulation.sensors import AIR_HZ, PAD_HZ, from_angles, in_space, shaken, to_angles
+from airsig_sdk.simulation.sensors import from_angles, in_space, shaken, to_angles
+from airsig_sdk.simulation.writing_styles import STYLES
 
 MIN_POINTS = 8
 LIFT_STEPS = 3  # a gap this long on a pad is a pen lift
@@ -37,10 +38,10 @@ class Recording:
         if rows[-1] > 4 * MAX_POINTS:
             raise SampleError("nothing to forge: the sample is mostly gaps in time")
         self.touching: Flags = np.append(
-            np.repeat((frames < LIFT_STEPS) | (sample.kind is Kind.AIR), frames), True
+            np.repeat((frames < LIFT_STEPS) | (not sample.modality.contact), frames), True
         )
         self.touching[rows] = True
-        x, y, *z = _filled(sample.tip, rows).T
+        x, y, *z = _fill_gaps(sample.tip, rows).T
         # Blurring takes the noise off, and blurring what that removed gives the corners back.
         blurred = smooth(x + 1j * y, 1.1)
         self.path: Points = blurred + smooth(x + 1j * y - blurred, 1.1)
@@ -48,9 +49,9 @@ class Recording:
         self.direction: Floats | None = None
         self.force: Floats | None = None
         if sample.tail is not None and sample.layout.tail:
-            self.direction = unit(_filled(sample.tail - in_space(sample.tip), rows))
+            self.direction = unit(_fill_gaps(sample.tail - in_space(sample.tip), rows))
         if sample.pressure is not None and sample.layout.pressure:
-            pressure = _filled(sample.pressure[:, None], rows)[:, 0]
+            pressure = _fill_gaps(sample.pressure[:, None], rows)[:, 0]
             self.force = -np.log1p(-(pressure / _full_scale(pressure)).clip(0.01, 0.99))
 
     def rerecord(
@@ -67,37 +68,36 @@ class Recording:
         tip = _rounded_like(shaken(rng, exact, _noise(sample.tip).mean() * 0.75)[kept], sample.tip)
         tail = t = pressure = None
         if sample.tail is not None and sample.layout.tail:
-            tail = in_space(tip) + self._pen(rng, sample.tail - in_space(sample.tip), direction[kept])
+            tail = in_space(tip) + self._pen_axis(rng, sample.tail - in_space(sample.tip), direction[kept])
         if sample.t is not None and sample.layout.clock:
             steps = np.diff(kept) - 1 + rng.choice(self._jitter, len(kept) - 1)
             t = sample.t[0] + np.append(0, np.cumsum(steps)) * self.step_s
         if sample.pressure is not None and sample.layout.pressure and force is not None:
             pressure = _pressure_like(rng, force[kept], sample.pressure)
-        return Sample(tip, tail, t, pressure, sample.user)
+        return Sample(tip, tail, t, pressure, sample.user, sample.kind)
 
-    def _pen(self, rng: Generator, watched: Floats, direction: Floats) -> Floats:
-        """From tip to tail, with the watched pen's length."""
-        watched = watched[~np.isnan(watched.sum(axis=1))]
-        length = _middle(np.linalg.norm(watched, axis=1))
-        if self._sample.kind is Kind.PAD:
-            return length * from_angles(_rounded_like(to_angles(direction), to_angles(watched)))
-        return shaken(rng, length * direction, 0.75 * _noise(watched))
+    def _pen_axis(self, rng: Generator, original: Floats, direction: Floats) -> Floats:
+        """From tip to tail, with the original pen's length."""
+        original = original[~np.isnan(original.sum(axis=1))]
+        length = _upper_median(np.linalg.norm(original, axis=1))
+        if self._sample.modality.contact:
+            return length * from_angles(_rounded_like(to_angles(direction), to_angles(original)))
+        return shaken(rng, length * direction, 0.75 * _noise(original))
 
 
 def _clock(sample: Sample) -> tuple[float, Floats]:
     """The sensor's usual step in seconds, and each step as a multiple of it."""
     steps = np.diff(sample.t) if sample.t is not None else np.zeros(0)
     if not (steps > 0).any():
-        return 1 / (PAD_HZ if sample.kind is Kind.PAD else AIR_HZ), np.ones(len(sample) - 1)
-    usual = float(_middle(steps[steps > 0]))
+        return 1 / STYLES[sample.kind].rate_hz, np.ones(len(sample) - 1)
+    usual = float(_upper_median(steps[steps > 0]))
     return usual, steps / usual
 
 
-def _filled(values: Floats, rows: NDArray[np.intp]) -> Floats:
+def _fill_gaps(values: Floats, rows: NDArray[np.intp]) -> Floats:
     """`values`, which lie at `rows`, on every row, with straight lines across gaps and lost points."""
     known = ~np.isnan(values.sum(axis=1))
-    every = np.arange(rows[-1] + 1)
-    return np.column_stack([np.interp(every, rows[known], column) for column in values[known].T])
+    return interpolate(np.arange(rows[-1] + 1), rows[known], values[known])
 
 
 def _full_scale(pressure: Floats) -> float:
@@ -105,24 +105,24 @@ def _full_scale(pressure: Floats) -> float:
     return 1.0 if pressure.max() <= 1 else 2 ** np.ceil(np.log2(pressure.max() + 1)) - 1
 
 
-def _pressure_like(rng: Generator, force: Floats, watched: Floats) -> Floats:
-    """What the watched sensor, which saturates, reads of `force`."""
-    watched = watched[~np.isnan(watched)]
-    full = _full_scale(watched)
-    pressure = -full * np.expm1(-force) + _noise(watched[:, None]) * rng.standard_normal(len(force))
-    return _rounded_like(pressure.clip(0, full), watched)
+def _pressure_like(rng: Generator, force: Floats, original: Floats) -> Floats:
+    """The pressure that the original's sensor would report for `force`. It saturates."""
+    original = original[~np.isnan(original)]
+    full = _full_scale(original)
+    pressure = -full * np.expm1(-force) + _noise(original[:, None]) * rng.standard_normal(len(force))
+    return _rounded_like(pressure.clip(0, full), original)
 
 
 def _noise(values: Floats) -> Floats:
     """The deviation of each column's noise, judged by fourth differences, in which motion is faint."""
     rough = abs(np.diff(values[~np.isnan(values.sum(axis=1))], 4, axis=0))
-    return _middle(rough) / (0.6745 * np.sqrt(70)) if len(rough) else np.zeros(values.shape[1])
+    return _upper_median(rough) / (0.6745 * np.sqrt(70)) if len(rough) else np.zeros(values.shape[1])
 
 
-def _middle(values: Floats) -> Floats:
-    """A median that is one of the values."""
+def _upper_median(values: Floats) -> Floats:
+    """The median, or the upper of the two middle values, so that it is one of them."""
     return np.sort(values, axis=0)[len(values) // 2]
 
 
-def _rounded_like(values: Floats, watched: Floats) -> Floats:
-    return values if (abs(watched - watched.round()) > 1e-6).any() else values.round()
+def _rounded_like(values: Floats, original: Floats) -> Floats:
+    return values if (abs(original - original.round()) > 1e-6).any() else values.round()

@@ -8,8 +8,6 @@ from airsig_sdk.sample import Sample
 from airsig_sdk.simulation.hand import Hand, Motion
 
 PEN_M = 0.15
-AIR_HZ = 60
-PAD_HZ = 100
 # The pad is SVC 2004's tablet: whole counts of 0.01 mm, whole degrees, 1024 levels of pressure.
 PAD_COUNTS_PER_M = 100_000
 PAD_FULL_PRESSURE = 1023

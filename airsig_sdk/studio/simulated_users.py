@@ -16,7 +16,7 @@ from airsig_sdk.simulation import Forger, Performance, Signer
 from airsig_sdk.simulation.camera import SimulatedCamera
 from airsig_sdk.simulation.performance import CENTRE, Frame
 from airsig_sdk.simulation.scene import DEFAULT_RIG, Scene
-from airsig_sdk.simulation.sensors import AIR_HZ
+from airsig_sdk.simulation.writing_styles import IN_AIR
 from airsig_sdk.stereo.rig import Eye
 
 RATE_HZ = 50.0
@@ -50,7 +50,7 @@ class Cast:
 
 def _brisk_signer(first_seed: int) -> Signer:
     signers = (Signer(seed, variation=VARIATION) for seed in count(first_seed))
-    return next(signer for signer in signers if len(signer.sign()) < LONGEST_S * AIR_HZ)
+    return next(signer for signer in signers if len(signer.sign()) < LONGEST_S * IN_AIR.rate_hz)
 
 
 class Stage:

@@ -90,3 +90,9 @@ def test_a_bad_seed_is_named():
 def test_a_dot_or_a_short_or_lost_track_is_refused(tip):
     with pytest.raises(SampleError, match="nothing to forge"):
         Forger(0).forge(Sample(tip))
+
+
+def test_a_flat_signature_is_forged_flat():
+    take = Signer(1).sign()
+    flat = Sample(take.tip[:, :2], t=take.t, kind="air")
+    assert Forger(1).forge(flat).layout == flat.layout
