@@ -1,15 +1,18 @@
 """Runs the Python in the README and the manual, a page at a time, with simulated files and cameras."""
 
+import pkgutil
 import re
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from typer.main import get_command
 
 from airsig_sdk import AirSig, Sample, capture
 from airsig_sdk.capture import StereoCalibration
 from airsig_sdk.capture.configuration import Setup
+from airsig_sdk.cli import app
 from airsig_sdk.formats.paper import write_raw
 from airsig_sdk.gestures.commands import Command
 from airsig_sdk.gestures.segmentation import START_COMMAND
@@ -20,12 +23,24 @@ from airsig_sdk.simulation.scene import DEFAULT_RIG, pen_stream
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCKS = {page.name: re.findall(r"^```python\n(.*?)^```", page.read_text(), re.M | re.S) for page in PAGES}
-# What a page must print, where it promises an outcome.
-PRINTS = {
-    "README.md": "welcome\n",
-    "api.md": "welcome\n",
-    "hands-free.md": "welcome\n",
-    "gestures.md": "circle ",
+# What each page's samples must achieve, judged by the names that they leave and the lines that they print.
+OUTCOMES = {
+    "README.md": lambda page: "welcome" in page.printed,
+    "api.md": lambda page: "welcome" in page.printed,
+    "cameras.md": lambda page: np.allclose(page.tip, [-0.1, 1.3, -0.4]) and np.isfinite(page.tail).all(),
+    "contest.md": lambda page: set(page.detector.names) == set(Command),
+    "evaluation.md": lambda page: page.result.figures[5].skilled.eer.value < 0.5,
+    "formats.md": lambda page: (
+        np.array_equal(Sample.read("copy.csv").tip, page.received.tip)
+        and [one.kind for one in (page.hand, page.pad, page.raw)] == ["air", "pad", "air"]
+    ),
+    "gestures.md": lambda page: page.printed[0].startswith("circle ") and "zorro" in page.detector.names,
+    "hands-free.md": lambda page: page.printed[-2:] == ["welcome", "None"],  # the second signer is a stranger
+    "simulation.md": lambda page: page.forgery.layout == page.next_month.layout == page.takes[0].layout,
+    "store.md": lambda page: "[]" in page.printed and Path("secrets/door.key").is_file(),
+    "tracking.md": lambda page: (
+        page.sample.seen.all() and np.allclose(page.sighting.tip, page.sample.tip[-1], atol=0.01)
+    ),
 }
 
 
@@ -65,6 +80,8 @@ def given(signatures, tmp_path, monkeypatch, request):
             "Sample": Sample,
             "sdk": sdk,
             "camera": camera,
+            "joints": np.random.default_rng(0).normal(0, 0.05, (9, 25, 3)),
+            "t": np.arange(9) / 72,
             "stream": zip(np.arange(len(circle)) * t[1], circle, strict=True),
             "frames": hands_free_stream(signatures(2)[:1], START_COMMAND),
             "examples": [(name, *draw_command(name, seed)) for name in Command for seed in range(3)],
@@ -75,7 +92,24 @@ def given(signatures, tmp_path, monkeypatch, request):
 def test_the_samples_run(page, given, capsys):
     for block in BLOCKS[page]:
         exec(compile(block, page, "exec"), given)
-    assert PRINTS.get(page, "") in capsys.readouterr().out
+    assert OUTCOMES[page](SimpleNamespace(**given, printed=capsys.readouterr().out.splitlines()))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_names_files_and_commands_exist(page):
+    text = page.read_text()
+    for name in re.findall(r"`((?:airsig_sdk|enrolment_db)(?:\.\w+)+)", text):
+        pkgutil.resolve_name(name)
+    for path in re.findall(r"(?<![\w/])(?:airsig_sdk|enrolment_db|examples|tests|\.ci)/[\w/.*]*[\w*]", text):
+        assert any(ROOT.glob(path)), path
+    commands = get_command(app).commands
+    for name, rest in re.findall(r"(?:^|`)airsig ([a-z][a-z-]*)([^`#\n]*)", text, re.M):
+        options = {
+            option
+            for parameter in commands[name].params
+            for option in parameter.opts + parameter.secondary_opts
+        }
+        assert set(re.findall(r"--[a-z-]+", rest)) <= {*options, "--help"}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
