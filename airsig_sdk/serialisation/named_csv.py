@@ -80,8 +80,9 @@ class Header:
         if "t" in self.places or not (found := self._varying(table, column_names.may_be_clock)):
             return self
         (index, cells), *others = found.items()
-        steps = np.diff(np.array([dated(cell) or number(cell) for cell in cells], float))
-        if others or np.count_nonzero(steps > 0) < _RISING_SHARE * np.count_nonzero(steps):
+        times = np.array([dated(cell) or number(cell) for cell in cells], float)
+        steps = np.diff(times[np.isfinite(times)])  # a bad cell gets its own error later
+        if others or not len(steps) or np.count_nonzero(steps > 0) < _RISING_SHARE * np.count_nonzero(steps):
             raise self._unclear(index, "the clock: name it t_s or t_ms if it holds each row's time")
         return self._with("t", index, column_names.time_unit(self.titles[index]))
 

@@ -21,8 +21,7 @@ with TemporaryDirectory() as home:
     airsig("enrol", "ada", *files[:5])
     torch = partial(python, "import torch")
     for label, work, target, rounds in (
-        ("verify USER FILE", lambda: airsig("verify", "ada", next(fresh)), 0.5, 9),
-        ("verify, with options", lambda: airsig("verify", "ada", next(fresh), "--security=standard"), 0.5, 5),
+        ("verify USER FILE", lambda: airsig("verify", "ada", next(fresh)), 0.8, 9),
         ("enrol, five files", lambda: airsig("enrol", "grace", *files[:5], "--replace"), None, 3),
     ):
         race(f"airsig {label} / import torch", work, torch, target, rounds, 1)

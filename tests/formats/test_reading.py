@@ -192,6 +192,7 @@ REFUSALS = [
         "line 1: the column 'Time of day' may be the clock",
     ),
     ("frame_time,x,y\n0,1,2\n1,3,4\n", "line 1: the unit of time in 'frame_time'"),
+    ("frame_time,x,y\n0,1,2\n,1,2\n0.1,3,4\n", "line 3, column t: .*missing"),
     ("x,y,Depth\n1,2,3\n4,5,6\n", "line 1: the column 'Depth' may be the depth"),
     ("x,y,handZ\n1,2,3\n4,5,6\n", "line 1: the column 'handZ' may be the depth"),
     ("x (m),y (m),pos_z_mm\n1,2,3\n4,5,6\n", "line 1: .*one unit"),
