@@ -1,5 +1,6 @@
 """Frames to pen points: cameras, calibration, the balls and triangulation."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -36,6 +37,9 @@ __all__ = [
     "to_signer",
     "track_video",
 ]
+
+# Otherwise Windows takes seconds over each camera setting. It has to be set before OpenCV is imported.
+os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
 
 # Most of these bring in OpenCV or the compiler.
 _IMPORTED_LATE = {

@@ -23,7 +23,7 @@ MIN_TILT_DEGREES = 15.0
 
 
 @dataclass(frozen=True)
-class View:
+class BoardView:
     """The board's corners in both eyes, (n, 2) each, in pictures of `size`."""
 
     name: str
@@ -33,7 +33,7 @@ class View:
 
 
 @dataclass(frozen=True)
-class Fit:
+class ChessboardFit:
     """`error_px` is the RMS reprojection error over both eyes of the views that were used."""
 
     rig: Rig
@@ -43,7 +43,7 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class Board:
+class Chessboard:
     """`columns` and `rows` count inner corners; `square` is a square's side in metres."""
 
     columns: int
@@ -56,7 +56,7 @@ class Board:
         if not 0.002 <= self.square <= 0.5:
             raise UsageError("a square of the board must be 2 to 500 mm wide")
 
-    def find(self, name: str, left: Image, right: Image) -> View | None:
+    def find(self, name: str, left: Image, right: Image) -> BoardView | None:
         if left.shape != right.shape:
             raise CameraError(f"{name}: the left and right pictures differ in size")
         if (first := self._corners(left)) is None or (second := self._corners(right)) is None:
@@ -64,10 +64,10 @@ class Board:
         # The two eyes may count the corners from opposite ends.
         if (first[-1] - first[0]) @ (second[-1] - second[0]) < 0:
             second = second[::-1].copy()
-        return View(name, first, second, (left.shape[1], left.shape[0]))
+        return BoardView(name, first, second, (left.shape[1], left.shape[0]))
 
-    def calibrate(self, views: Sequence[View]) -> Fit:
-        """Views that fit far worse than the rest, as when the board moved between the eyes, are left out."""
+    def calibrate(self, views: Sequence[BoardView]) -> ChessboardFit:
+        """Fit a rig, leaving out views that fit far worse than the rest, as when the board moved."""
         if len({view.size for view in views}) > 1:
             raise CameraError("the pictures differ in size: calibrate one size at a time")
         kept = [
@@ -87,7 +87,7 @@ class Board:
         error = float(np.sqrt(np.mean(errors**2)))
         _check(rig, error, limit, tilt)
         used = [view.name for view in kept]
-        return Fit(rig, error, used, [view.name for view in views if view.name not in used])
+        return ChessboardFit(rig, error, used, [view.name for view in views if view.name not in used])
 
     def _corners(self, image: Image) -> Corners | None:
         grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
@@ -103,7 +103,7 @@ class Board:
         refined = cv2.cornerSubPix(grey, corners, (reach, reach), (-1, -1), until)
         return np.asarray(refined, np.float32).reshape(-1, 2)
 
-    def _fit(self, views: Sequence[View]) -> tuple[Rig, NDArray[np.float64], float]:
+    def _fit(self, views: Sequence[BoardView]) -> tuple[Rig, NDArray[np.float64], float]:
         """The rig, each view's error, and the widest angle between two boards."""
         grid = np.zeros((self.columns * self.rows, 3), np.float32)
         grid[:, :2] = np.mgrid[: self.columns, : self.rows].T.reshape(-1, 2) * self.square

@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from airsig_sdk.capture.chessboard import Board, View
+from airsig_sdk.capture.chessboard import BoardView, Chessboard
 from airsig_sdk.capture.frames import Image, StereoFrame
 from airsig_sdk.errors import FormatError
 
@@ -56,9 +56,9 @@ def read_picture(path: Path) -> Image:
     return np.asarray(picture, np.uint8)
 
 
-def held_views(frames: Iterable[StereoFrame], board: Board, seconds: float) -> Iterator[View]:
-    """Each new pose in which the board is held still, so that eyes out of step see the same thing."""
-    kept: list[View] = []
+def still_views(frames: Iterable[StereoFrame], board: Chessboard, seconds: float) -> Iterator[BoardView]:
+    """A view of each new pose in which the board is still, so that eyes out of step see the same pose."""
+    kept: list[BoardView] = []
     before, end, next_look = None, None, -np.inf
     for frame in frames:
         end = frame.t + seconds if end is None else end
@@ -75,7 +75,7 @@ def held_views(frames: Iterable[StereoFrame], board: Board, seconds: float) -> I
         before = view
 
 
-def _moved(view: View, other: View) -> float:
+def _moved(view: BoardView, other: BoardView) -> float:
     distances = (
         np.linalg.norm(corners - other.left, axis=1).mean() for corners in (view.left, view.left[::-1])
     )

@@ -29,6 +29,9 @@ class Colour:
         if not (0 <= self.hue <= 360 and 0 < self.spread < 90 and 0 <= self.saturation <= 1):
             raise UsageError("a colour needs a hue of 0 to 360, a spread under 90 and a saturation of 0 to 1")
 
+    def resembles(self, other: Colour) -> bool:
+        return abs((self.hue - other.hue + 180) % 360 - 180) < max(self.spread, other.spread)
+
     @classmethod
     def picked(cls, image: NDArray[np.uint8], x: float, y: float) -> Colour:
         """The colour around a pixel of a BGR image."""
@@ -45,14 +48,21 @@ class Colour:
         return cls(hue, LEARNED_SPREAD, float(PALEST_SHARE * abs(chroma) / brightest))
 
 
+ORANGE = Colour(27.0, 23.0, 0.42)  # more vivid than most skin
+GREEN = Colour(122.0, 54.0, 0.27)  # from a tennis ball's to teal
+
+
 @dataclass(frozen=True)
 class BallColours:
-    tip: Colour = Colour(27.0, 23.0, 0.42)  # orange, more vivid than most skin
-    tail: Colour = Colour(122.0, 54.0, 0.27)  # green, from a tennis ball's to teal
+    tip: Colour = ORANGE
+    tail: Colour = GREEN
 
     def __post_init__(self) -> None:
-        if abs((self.tip.hue - self.tail.hue + 180) % 360 - 180) < max(self.tip.spread, self.tail.spread):
-            raise UsageError("the tip's and the tail's colours are too alike to tell apart")
+        if self.tip.resembles(self.tail):
+            raise UsageError(
+                "the tip's and the tail's colours are too alike to tell apart: "
+                "for another pen, go back to the default colours first"
+            )
 
     def learn(
         self,
@@ -61,9 +71,18 @@ class BallColours:
         tip: tuple[float, float] | None = None,
         tail: tuple[float, float] | None = None,
     ) -> BallColours:
-        """These colours, with those of the balls whose (x, y) in a BGR image is given."""
+        """These colours, with those of the balls whose (x, y) in a BGR image is given.
+
+        If one ball turns out to have the other's default colour, the other gets the remaining default.
+        """
         pixels = {"tip": tip, "tail": tail}
-        return replace(self, **{ball: Colour.picked(image, *at) for ball, at in pixels.items() if at})
+        picked = {ball: Colour.picked(image, *at) for ball, at in pixels.items() if at}
+        if len(picked) == 1:
+            ((ball, colour),) = picked.items()
+            other = "tail" if ball == "tip" else "tip"
+            if (kept := getattr(self, other)) in (ORANGE, GREEN) and colour.resembles(kept):
+                picked[other] = GREEN if kept == ORANGE else ORANGE
+        return replace(self, **picked)
 
     def to_json(self) -> dict[str, dict[str, float]]:
         return asdict(self)

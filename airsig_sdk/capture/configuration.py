@@ -92,7 +92,7 @@ class Setup:
             raise FormatError(f"{cls.path()}: cannot be read ({cause}): run airsig setup again") from None
 
     def save(self) -> None:
-        """One file holds it all, the calibration too, so that it never depends on another staying put."""
+        """Write one file that includes the calibration, so that the original can be moved or deleted."""
         is_file = self.kind in (CameraKind.VIDEO, CameraKind.SVO)
         if is_file and not Path(self.devices[0]).is_file():
             raise UsageError(f"{self.devices[0]}: no such file")

@@ -1,7 +1,6 @@
-"""What `airsig doctor` measures."""
+"""The checks of `airsig doctor`."""
 
 import time
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -9,6 +8,7 @@ import numpy as np
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.capture.colours import BallColours
+from airsig_sdk.capture.exposure import CLIPPED, ExposureControl, has_clipped_ball
 from airsig_sdk.capture.frames import Camera, StereoFrame
 from airsig_sdk.capture.tracking import PenTracker
 from airsig_sdk.errors import CameraError
@@ -18,6 +18,8 @@ MIN_FPS = 24.0
 MIN_SHARE_OF_RATE = 0.8
 MIN_SEEN_SHARE = 0.7
 MIN_DETAILS = 20
+MIN_BRIGHTEST = 30  # grey levels
+MAX_RESTARTS = 6
 MAX_ROW_ERROR = 1.0 / 376  # as a share of the picture's height
 
 
@@ -30,7 +32,7 @@ class Finding:
     detail: str
 
 
-def examine(
+def diagnose(
     camera: Camera, colours: BallColours, seconds: float, expected_fps: float | None = None
 ) -> tuple[list[Finding], StereoFrame]:
     """Watch an open camera for `seconds` of its own clock. The frame is the last one seen."""
@@ -38,26 +40,34 @@ def examine(
     if (frame := next(frames, None)) is None:
         raise CameraError("the recording has no frames")
     tracker.push(frame)  # the first frame may wait for the compiler
-    times, sightings, spent = [], [], 0.0
-    for frame in _lasting(frames, seconds):
+    exposure, poses, spent = ExposureControl(camera), [], 0.0
+    darkened = 0
+    for frame in frames:
         started = time.perf_counter()
-        sightings.append(tracker.push(frame))
+        poses.append(tracker.push(frame))
         spent += time.perf_counter() - started
-        times.append(frame.t)
-    if len(times) < 2:
+        if exposure.update(frame, poses[-1].seen) and darkened < MAX_RESTARTS:
+            poses, spent, darkened = [], 0.0, darkened + 1  # judge the camera at its new exposure
+        elif frame.t >= poses[0].t + seconds:
+            break
+    if len(poses) < 2:
         raise CameraError("the camera gave too few frames to check")
+    balls = [
+        _ball("tip", np.array([pose.tip for pose in poses])),
+        _ball("tail", np.array([pose.tail for pose in poses])),
+    ]
     findings = [
         Finding("camera", True, "{}x{} an eye".format(*frame.size)),
-        _rate((len(times) - 1) / (times[-1] - times[0]), spent / len(times), expected_fps),
+        check_rate((len(poses) - 1) / (poses[-1].t - poses[0].t), spent / len(poses), expected_fps),
         check_calibration(camera.rig, frame),
-        _ball("tip", np.array([sighting.tip for sighting in sightings])),
-        _ball("tail", np.array([sighting.tail for sighting in sightings])),
+        *balls,
+        _exposure(frame, tracked=all(ball.ok for ball in balls)),
     ]
     return findings, frame
 
 
 def check_calibration(rig: Rig, frame: StereoFrame) -> Finding:
-    """A detail of the room that one eye sees must lie on the line that the calibration gives in the other."""
+    """Check that details seen by both eyes lie on the epipolar lines of the calibration."""
     left, right = _shared_details(frame)
     if len(left) < MIN_DETAILS:
         return Finding("calibration", None, "the view is too plain to check it: put more things in sight")
@@ -76,16 +86,18 @@ def check_calibration(rig: Rig, frame: StereoFrame) -> Finding:
     return Finding("calibration", True, detail)
 
 
-def _lasting(frames: Iterable[StereoFrame], seconds: float) -> Iterator[StereoFrame]:
-    end = None
-    for frame in frames:
-        yield frame
-        end = frame.t + seconds if end is None else end
-        if frame.t >= end:
-            return
+def _exposure(frame: StereoFrame, *, tracked: bool) -> Finding:
+    if tracked:
+        return Finding("exposure", True, "both balls keep their colour")
+    if has_clipped_ball(frame.left, white=True) or np.median(frame.left[::4, ::4]) >= CLIPPED:
+        advice = "light the room behind the pen, take direct light off it, or shorten the camera's exposure"
+        return Finding("exposure", False, f"the pen looks overexposed, which changes its colours: {advice}")
+    if np.quantile(frame.left, 0.999) < MIN_BRIGHTEST:
+        return Finding("exposure", False, "the picture is too dark: add light, and uncover the lens")
+    return Finding("exposure", None, "it can be checked only with the pen in view")
 
 
-def _rate(fps: float, tracking_s: float, expected: float | None) -> Finding:
+def check_rate(fps: float, tracking_s: float, expected: float | None) -> Finding:
     detail = f"{fps:.1f} frames a second, each tracked in {tracking_s * 1000:.1f} ms"
     if fps >= max(MIN_FPS, MIN_SHARE_OF_RATE * (expected or 0)):
         return Finding("frame rate", True, detail)
@@ -104,11 +116,13 @@ def _ball(name: str, points: Floats) -> Finding:
 
 def _shared_details(frame: StereoFrame) -> tuple[Floats, Floats]:
     detector = cv2.SIFT.create(1000)
-    (left, left_looks), (right, right_looks) = (
+    (left, left_descriptors), (right, right_descriptors) = (
         detector.detectAndCompute(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), None)
         for image in (frame.left, frame.right)
     )
-    candidates = cv2.BFMatcher().knnMatch(left_looks, right_looks, 2) if len(left) > 1 < len(right) else []
+    candidates = (
+        cv2.BFMatcher().knnMatch(left_descriptors, right_descriptors, 2) if len(left) > 1 < len(right) else []
+    )
     # A detail counts only if nothing else looks nearly as much like it.
     sure = [best for best, second in candidates if best.distance < 0.6 * second.distance]
     return np.array([left[m.queryIdx].pt for m in sure]), np.array([right[m.trainIdx].pt for m in sure])

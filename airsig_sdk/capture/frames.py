@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,13 @@ from airsig_sdk.errors import CameraError
 from airsig_sdk.stereo.rig import Rig
 
 Image = NDArray[np.uint8]
+
+
+class Picture(NamedTuple):
+    """One camera's BGR image at `t` seconds."""
+
+    t: float
+    image: Image
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,7 +44,7 @@ class StereoFrame:
 
 
 class Camera(Protocol):
-    """Open inside `with`. There it has a `rig`, and iterates frames that carry their own times."""
+    """A stereo camera or recording. Inside a `with` block it has a `rig`, and iterates timed frames."""
 
     @property
     def rig(self) -> Rig: ...

@@ -1,4 +1,4 @@
-"""The source that an `AirSig` holds."""
+"""Opens an `AirSig`'s source of points at its first use."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack

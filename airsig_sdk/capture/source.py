@@ -7,6 +7,7 @@ from typing import Self
 from airsig_sdk.arrays import Floats
 from airsig_sdk.capture.cameras.live import LiveCamera
 from airsig_sdk.capture.colours import BallColours
+from airsig_sdk.capture.exposure import ExposureControl
 from airsig_sdk.capture.frames import Camera, StereoFrame
 from airsig_sdk.capture.tracking import PenTracker
 from airsig_sdk.errors import CameraError
@@ -38,12 +39,14 @@ class PenSource:
             if self._frames is None:
                 camera = self._open.enter_context(self.camera)
                 self._tracker, self._frames = PenTracker(camera.rig, self.colours), iter(camera)
+                self._exposure = ExposureControl(camera)
             frame = next(self._frames)
         except (CameraError, StopIteration):
             self.close()
             raise
-        sighting = self._tracker.push(frame)
-        return sighting.t, sighting.tip, sighting.tail
+        pose = self._tracker.push(frame)
+        self._exposure.update(frame, pose.seen)
+        return pose.t, pose.tip, pose.tail
 
     def close(self) -> None:
         if self._frames is not None:

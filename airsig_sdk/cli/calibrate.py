@@ -13,7 +13,7 @@ from airsig_sdk.errors import UsageError
 from airsig_sdk.stereo.stereo_calibration import StereoCalibration
 
 if TYPE_CHECKING:
-    from airsig_sdk.capture.chessboard import Board, View
+    from airsig_sdk.capture.chessboard import BoardView, Chessboard
 
 
 def calibrate(
@@ -31,7 +31,7 @@ def calibrate(
     as_json: Json = False,
 ) -> None:
     """Calibrate a stereo camera or two webcams from a chessboard."""
-    from airsig_sdk.capture.chessboard import Board
+    from airsig_sdk.capture.chessboard import Chessboard
     from airsig_sdk.capture.chessboard_views import folder_pairs
 
     if bool(folder) == bool(device) or len(device or ()) > 2:
@@ -40,8 +40,8 @@ def calibrate(
         raise UsageError(f"{output} exists already: choose another --output, or pass --replace")
     if not output.parent.is_dir():
         raise UsageError(f"{output.parent}: no such folder for the output")
-    board = Board(*number_pair(corners, "--corners"), square_mm / 1000)
-    found: dict[str, View | None]
+    board = Chessboard(*number_pair(corners, "--corners"), square_mm / 1000)
+    found: dict[str, BoardView | None]
     if folder:
         found = {name: board.find(name, left, right) for name, left, right in folder_pairs(folder)}
     else:
@@ -60,15 +60,15 @@ def calibrate(
 
 
 def _live_views(
-    board: Board, devices: list[str], size: tuple[int, int] | None, count: int, seconds: float
-) -> list[View]:
+    board: Chessboard, devices: list[str], size: tuple[int, int] | None, count: int, seconds: float
+) -> list[BoardView]:
     from airsig_sdk.capture.cameras.usb import SideBySideCamera, WebcamPair
-    from airsig_sdk.capture.chessboard_views import held_views
+    from airsig_sdk.capture.chessboard_views import still_views
 
     views = []
     with (WebcamPair if devices[1:] else SideBySideCamera)(None, *devices, size=size) as camera:
         typer.echo("Hold the board still, then move and tilt it. Reach the picture's corners too.", err=True)
-        for view in islice(held_views(camera, board, seconds), count):
+        for view in islice(still_views(camera, board, seconds), count):
             views.append(view)
             typer.echo(f"took {len(views)} of {count}", err=True)
     return views

@@ -19,19 +19,19 @@ def doctor(
     snapshot: Annotated[Path | None, Option(help="Save the left eye's last picture as a PNG.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Check the camera, its real frame rate, the calibration and both balls. Hold the pen in view."""
+    """Check the camera, its frame rate, calibration and exposure, and both balls. Hold the pen in view."""
     if snapshot and snapshot.suffix.lower() != ".png":
         raise UsageError("the name of a snapshot must end in .png")
     saved = Setup.load()
 
     import cv2
 
-    from airsig_sdk.capture.diagnostics import examine
+    from airsig_sdk.capture.diagnostics import diagnose
 
     # Other cameras are asked for a high rate only so that they give their best.
     expected = saved.fps if saved.kind in (CameraKind.ZED, CameraKind.ZED_USB) and not saved.size else None
     with saved.camera() as camera:
-        findings, frame = examine(camera, saved.colours, seconds, expected)
+        findings, frame = diagnose(camera, saved.colours, seconds, expected)
     if snapshot:
         replace_file(snapshot, cv2.imencode(".png", frame.left)[1].tobytes())
     ok = all(finding.ok is not False for finding in findings)

@@ -51,7 +51,7 @@ def setup(
 
 
 def _saved_colours() -> BallColours:
-    """The pen outlasts a change of camera."""
+    """The saved colours, which a change of camera keeps."""
     try:
         return Setup.load().colours
     except AirSigError:

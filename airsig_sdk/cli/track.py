@@ -52,11 +52,11 @@ def track(
     else:
         raise UsageError("a video needs --calibration: a ZED's SN*.conf, or a file from airsig calibrate")
 
-    sightings = track_recording(camera, saved.colours if saved else None)
-    seen = np.array([sighting.seen for sighting in sightings]).reshape(-1, 2)
+    poses = track_recording(camera, saved.colours if saved else None)
+    seen = np.array([pose.seen for pose in poses]).reshape(-1, 2)
     if seen.all(axis=1).sum() < 2:
         raise CameraError(f"{video}: no pen with both balls was found: check the calibration and the colours")
-    sample, discs = to_sample(sightings), np.array([sighting.discs for sighting in sightings])
+    sample, discs = to_sample(poses), np.array([pose.discs for pose in poses])
     # The left eye's picture, mirrored so that it reads as the signer wrote it.
     trace = trace_image(spline(Sample(-discs[:, 0, 0, :2])))
 

@@ -16,7 +16,7 @@ from airsig_sdk.simulation.scene import DEFAULT_RIG, Scene
 from airsig_sdk.stereo.rig import Rig, to_signer
 
 Stream = Iterable[tuple[float, ArrayLike, ArrayLike | None]]
-MOST_MOMENTS = 12
+MAX_BLUR_STEPS = 12
 
 
 class SimulatedCamera:
@@ -44,15 +44,15 @@ class SimulatedCamera:
     def pictures(self) -> Iterator[tuple[float, Image]]:
         """Each frame's time, and both eyes side by side."""
         scene, rng = self._scene, np.random.default_rng(self._seed)
-        # One sheet of noise, slid to a new place for each frame, costs a hundredth of drawing it anew.
+        # Noise is drawn once and offset for each frame, which is a hundred times faster than drawing it anew.
         grain = np.rint(scene.noise * rng.standard_normal(self._wall.size + 2**16, np.float32))
         lighter, darker = (np.clip(sign * grain, 0, 255).astype(np.uint8) for sign in (1, -1))
         last_t, last_pose = -math.inf, np.zeros((2, 3))
         for t, tip, tail in self._stream:
             pose = to_signer(np.array([tip, np.full(3, np.nan) if tail is None else tail]))
-            smear = np.nan_to_num(pose - last_pose) * min(scene.exposure_s / max(t - last_t, 1e-9), 1.0)
-            moments = min(1 + int(np.abs(smear).max() * self.rig.left.focal[0] / 0.4), MOST_MOMENTS)
-            poses = pose + smear * ((np.arange(moments) + 0.5) / moments - 0.5)[:, None, None]
+            blur = np.nan_to_num(pose - last_pose) * min(scene.exposure_s / max(t - last_t, 1e-9), 1.0)
+            steps = min(1 + int(np.abs(blur).max() * self.rig.left.focal[0] / 0.4), MAX_BLUR_STEPS)
+            poses = pose + blur * ((np.arange(steps) + 0.5) / steps - 0.5)[:, None, None]
             picture = self._wall.copy()
             for painter, half in zip(self._painters, np.hsplit(picture, 2), strict=True):
                 painter.paint(half, poses, scene.tail_covered_s[0] <= t < scene.tail_covered_s[1])

@@ -1,4 +1,4 @@
-"""One eye's picture of a scene, traced along the rays of its real lens."""
+"""Renders one eye's picture of a scene by tracing rays through its lens."""
 
 from functools import lru_cache
 
@@ -20,13 +20,14 @@ class Painter:
     def __init__(self, rig: Rig, right: bool, scene: Scene) -> None:
         self._scene = scene
         self._eye = rig.right if right else rig.left
-        self._turn, self._shift = (rig.rotation, rig.translation) if right else (np.eye(3), np.zeros(3))
+        self._rotation = rig.rotation if right else np.eye(3)
+        self._translation = rig.translation if right else np.zeros(3)
         self._rays = _rays(self._eye, rig.size)
         self.wall = self._wall(rig)
 
     def paint(self, picture: Image, poses: Floats, covered: bool) -> None:
-        """Adds the mean of `poses` (moments, 2, 3): tip and tail in the left eye's frame, NaN if absent."""
-        poses = poses @ self._turn.T + self._shift
+        """Draw the mean of `poses` (steps, 2, 3): tip and tail in the left eye's frame, NaN if absent."""
+        poses = poses @ self._rotation.T + self._translation
         if not poses[:, 0, 2].min() > 0.1:
             return
         shapes = np.array([self._shapes(tip, tail, covered) for tip, tail in poses])
@@ -66,10 +67,10 @@ class Painter:
         wall = np.asarray(self._scene.wall, np.uint8)
         if wall.ndim == 1:
             return np.tile(wall, (*self._rays.shape[:2], 1))
-        rays, origin = self._rays @ self._turn, -self._shift @ self._turn
-        spots = (origin + rays * (self._scene.wall_m - origin[2]) / rays[..., 2:])[..., :2]
+        rays, origin = self._rays @ self._rotation, -self._translation @ self._rotation
+        on_wall = (origin + rays * (self._scene.wall_m - origin[2]) / rays[..., 2:])[..., :2]
         scale = wall.shape[1] * rig.left.focal[0] / (rig.size[0] * self._scene.wall_m)
-        places = (spots * scale + np.array(wall.shape[1::-1]) / 2).astype(np.float32)
+        places = (on_wall * scale + np.array(wall.shape[1::-1]) / 2).astype(np.float32)
         soft = cv2.GaussianBlur(wall, (0, 0), 0.5 * wall.shape[1] / rig.size[0])
         return np.asarray(
             cv2.remap(soft, places[..., 0], places[..., 1], cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)

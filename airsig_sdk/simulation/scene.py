@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from airsig_sdk.arrays import Floats
+from airsig_sdk.arrays import Floats, interpolate
 from airsig_sdk.capture.frames import Image
 from airsig_sdk.errors import SampleError
 from airsig_sdk.sample import Sample
@@ -53,7 +53,7 @@ def pen_stream(
     seen = ~np.isnan(rows).any(axis=1)
     times = sample.t[seen] - sample.t[seen][0]
     t = np.arange(0, times[-1], 1 / fps)
-    tip, axis = np.hsplit(np.column_stack([np.interp(t, times, column) for column in rows[seen].T]), 2)
+    tip, axis = np.hsplit(interpolate(t, times, rows[seen]), 2)
     tip = tip - (tip.min(axis=0) + tip.max(axis=0)) / 2 + [-0.06, 0, distance_m]  # between the eyes
     tail = tip + length_m * axis / np.linalg.norm(axis, axis=1, keepdims=True)
     return zip(t.tolist(), tip, tail, strict=True)

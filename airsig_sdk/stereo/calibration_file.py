@@ -33,7 +33,7 @@ _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d{1,3})?", re.IGNORECASE)
 
 @dataclass
 class _Section:
-    """Unlike configparser's, it knows the line of each value."""
+    """An INI section that keeps each value's line number for error messages, which configparser does not."""
 
     name: str
     line: int
@@ -141,14 +141,15 @@ def _eye(section: _Section, rational: _Section | None, size: tuple[int, int]) ->
     width, height = size
     fx, fy = (section.number(key, width / 20, width * 20) for key in ("fx", "fy"))
     cx, cy = section.number("cx", 0, width), section.number("cy", 0, height)
-    # The ZED SDK is reported to use the eight rational terms where a file has them.
-    if rational and any(terms := [rational.number(key) for key in DISTORTION]):
-        distortion = terms
-    elif "k4" in section and "p1" not in section:
-        raise FormatError(
-            f"line {section.line}: [{section.name}] has k4 and no p1, which is a fisheye model that AirSig "
-            "does not have: make a calibration with airsig calibrate"
-        )
-    else:
-        distortion = [section.number(key, default=None if key in ("k1", "k2") else 0) for key in DISTORTION]
+    for terms in filter(None, (rational, section)):
+        if "k4" in terms and "p1" not in terms:
+            raise FormatError(
+                f"line {terms.line}: [{terms.name}] has k4 and no p1, which is a fisheye model that AirSig "
+                "does not have: make a calibration with airsig calibrate"
+            )
+        # The ZED SDK is reported to use the eight rational terms where a file has them.
+        optional = () if terms is rational else DISTORTION[2:]
+        distortion = [terms.number(key, default=0 if key in optional else None) for key in DISTORTION]
+        if any(distortion):
+            break
     return Eye(np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]]), np.array(distortion))

@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from airsig_sdk.arrays import Floats
+from airsig_sdk.stereo.geometry import closest_approach, to_pixel
 
+MAX_DEPTH_M = 1e5
 _SIGNER_AXES = np.array([-1.0, -1.0, 1.0])
 
 
@@ -34,17 +36,16 @@ class Eye:
     def centre(self) -> Floats:
         return self.matrix[:2, 2]
 
+    @property
+    def lens(self) -> Floats:
+        """Every parameter in one row, as `geometry` takes them."""
+        return np.concatenate([self.focal, self.centre, self.distortion])
+
     def project(self, points: ArrayLike) -> Floats:
         """Points (..., 3) in this eye's own frame to pixels (..., 2); NaN for those behind it."""
         x, y, z = np.moveaxis(np.asarray(points, float), -1, 0)
         z = np.where(z > 0, z, np.nan)
-        x, y = x / z, y / z
-        k1, k2, p1, p2, k3, k4, k5, k6 = self.distortion
-        r2 = x * x + y * y
-        radial = (1 + r2 * (k1 + r2 * (k2 + r2 * k3))) / (1 + r2 * (k4 + r2 * (k5 + r2 * k6)))
-        u = x * radial + 2 * p1 * x * y + p2 * (r2 + 2 * x * x)
-        v = y * radial + 2 * p2 * x * y + p1 * (r2 + 2 * y * y)
-        return np.stack([u, v], axis=-1) * self.focal + self.centre
+        return np.stack(to_pixel(self.lens, x / z, y / z)[:2], axis=-1)
 
     def rays(self, pixels: ArrayLike) -> Floats:
         """Pixels (..., 2) to the points (..., 3) that they show at z = 1 in this eye's own frame."""
@@ -83,6 +84,11 @@ class Rig:
     def baseline(self) -> float:
         return float(np.linalg.norm(self.translation))
 
+    @property
+    def right_origin(self) -> Floats:
+        """Where the right eye is, in the left eye's frame."""
+        return -self.translation @ self.rotation
+
     def project(self, points: ArrayLike) -> tuple[Floats, Floats]:
         """Points (..., 3) in the left eye's unrectified OpenCV frame to each eye's pixels (..., 2)."""
         points = np.asarray(points, float)
@@ -92,11 +98,8 @@ class Rig:
         """Where the two rays pass closest. NaN for a NaN pixel, and for rays that do not meet in front."""
         left = self.left.rays(left_pixels)
         right = self.right.rays(right_pixels) @ self.rotation
-        origin = -self.translation @ self.rotation
-        ll, lr, rr = np.vecdot(left, left), np.vecdot(left, right), np.vecdot(right, right)
-        lo, ro = left @ origin, right @ origin
-        spread = ll * rr - lr * lr
-        spread = np.where(spread > 1e-12, spread, np.nan)
-        depths = np.stack([lo * rr - ro * lr, lo * lr - ro * ll]) / spread
-        along_left, along_right = np.where(depths > 0, depths, np.nan)[..., None]
+        origin = self.right_origin
+        with np.errstate(divide="ignore", invalid="ignore"):  # parallel rays
+            depths = np.stack(closest_approach(np.moveaxis(left, -1, 0), np.moveaxis(right, -1, 0), origin))
+        along_left, along_right = np.where((depths > 0) & (depths < MAX_DEPTH_M), depths, np.nan)[..., None]
         return (along_left * left + origin + along_right * right) / 2

@@ -10,8 +10,8 @@ from airsig_sdk.capture.configuration import Setup
 from airsig_sdk.errors import AirSigError, UsageError
 from airsig_sdk.registry.names import normal_name
 from airsig_sdk.sample import Sample
-from airsig_sdk.studio.feed import Feed
-from airsig_sdk.studio.preview import Ball
+from airsig_sdk.studio.feed import CameraFeed
+from airsig_sdk.studio.preview import PenEnd
 from airsig_sdk.studio.signature_plots import Json
 from airsig_sdk.studio.simulated_users import Role
 from airsig_sdk.studio.takes import Input, Take
@@ -27,7 +27,7 @@ def routes(bench: Workbench) -> Blueprint:
     def take() -> Take:
         return bench.takes.get(_field("take", int))
 
-    def feed() -> Feed:
+    def feed() -> CameraFeed:
         return bench.feed(_field("feed", int))
 
     @api.post("/about")
@@ -100,7 +100,7 @@ def routes(bench: Workbench) -> Blueprint:
     @api.post("/feed/learn")
     def learn() -> Json:
         at = _field("x", float), _field("y", float)
-        feed().learn(_choice("ball", Ball), _field("picture", int), *at)
+        feed().learn(_choice("ball", PenEnd), _field("picture", int), *at)
         return {}
 
     @api.post("/feed/forget")

@@ -1,4 +1,4 @@
-"""A camera, the tracker and the gate on a thread of their own, which the page only looks in on."""
+"""Runs a camera, the tracker and the gate on a thread, and reports their state to the page."""
 
 import math
 import threading
@@ -9,12 +9,13 @@ from dataclasses import replace
 from airsig_sdk.capture.cameras.live import LiveCamera
 from airsig_sdk.capture.colours import BallColours
 from airsig_sdk.capture.configuration import Setup
+from airsig_sdk.capture.exposure import ExposureControl
 from airsig_sdk.capture.frames import Camera
-from airsig_sdk.capture.tracking import PenTracker, Sighting
+from airsig_sdk.capture.tracking import PenPose, PenTracker
 from airsig_sdk.errors import AirSigError, UsageError
 from airsig_sdk.gestures.events import Event, Step
 from airsig_sdk.gestures.segmentation import Gate, State
-from airsig_sdk.studio.preview import Ball, Preview
+from airsig_sdk.studio.preview import PenEnd, Preview
 from airsig_sdk.studio.signature_plots import Json
 from airsig_sdk.studio.simulated_users import Cast, Role, Stage
 from airsig_sdk.studio.takes import Input, Takes
@@ -25,25 +26,25 @@ TRAIL_POINTS, SHOWN_POINTS = 5000, 600
 CLOSING_S = 5.0
 
 
-class Feed:
+class CameraFeed:
     def __init__(
         self, camera: Camera, colours: BallColours, made_on: Input, takes: Takes, start: str
     ) -> None:
         self.preview = Preview(colours)
         self._camera, self._input, self._takes = camera, made_on, takes
-        self._gate = Gate(start=start, on_event=self._heard)
+        self._gate = Gate(start=start, on_event=self._on_event)
         self._events: list[Json] = []
         self._trail: deque[tuple[float, float, float]] = deque(maxlen=TRAIL_POINTS)
         self._arrivals: deque[float] = deque(maxlen=100)
-        self._watched_at = time.monotonic()
+        self._watched_at = time.perf_counter()
         self._arming, self._closing = threading.Event(), threading.Event()
         self._ended: str | None = None
         self._thread = threading.Thread(target=self._run, name="airsig-studio", daemon=True)
         self._thread.start()
 
     def status(self, seen: int) -> Json:
-        """The present, and the events after the first `seen`. One that ends a signature has its `take`."""
-        self._watched_at = now = time.monotonic()
+        """The current state, and the events after the first `seen`. A signature's last has its `take`."""
+        self._watched_at = now = time.perf_counter()
         ended, latest, busy = self._ended, self.preview.latest, self._busy
         arrivals, trail = list(self._arrivals), list(self._trail)
         return {
@@ -61,7 +62,7 @@ class Feed:
     def arm(self) -> None:
         self._arming.set()
 
-    def learn(self, ball: Ball, picture: int, x: float, y: float) -> None:
+    def learn(self, ball: PenEnd, picture: int, x: float, y: float) -> None:
         self._use(self.preview.learned(ball, picture, x, y))
 
     def forget_colours(self) -> None:
@@ -97,10 +98,11 @@ class Feed:
             self._ended = ended
 
     def _track(self, camera: Camera) -> str:
-        """Runs until it stops, and says why."""
+        """Track until the feed stops, and return the reason."""
         colours, offset = None, -math.inf
+        exposure = ExposureControl(camera)
         for frame in camera:
-            now = time.monotonic()
+            now = time.perf_counter()
             # A recording that fell behind goes on from there, and does not race to catch up.
             offset = max(offset, now - frame.t - 0.05) if self._paced else -math.inf
             if self._closing.wait(max(frame.t + offset - now, 0)) or now - self._watched_at > UNWATCHED_S:
@@ -108,34 +110,35 @@ class Feed:
             if colours is not self.preview.colours:
                 colours = self.preview.colours
                 tracker = PenTracker(camera.rig, colours)
-            sighting = tracker.push(frame)
-            self._follow(sighting)
-            self.preview.latest = frame.left, sighting
-            self._arrivals.append(time.monotonic())
+            pose = tracker.push(frame)
+            exposure.update(frame, pose.seen)
+            self._follow(pose)
+            self.preview.latest = frame.left, pose
+            self._arrivals.append(time.perf_counter())
         if (sample := self._gate.finish()) is not None:
             self._events.append({"take": self._takes.add(sample, self._input)})
         return "the recording has ended"
 
-    def _follow(self, sighting: Sighting) -> None:
+    def _follow(self, pose: PenPose) -> None:
         if self._arming.is_set():
             self._arming.clear()
             self._gate.arm()
-        if (sample := self._gate.push(sighting.t, sighting.tip, sighting.tail)) is not None:
+        if (sample := self._gate.push(pose.t, pose.tip, pose.tail)) is not None:
             self._events.append({"take": self._takes.add(sample, self._input)})
-        if sighting.seen[0]:
-            self._trail.append((sighting.t, float(sighting.tip[0]), float(sighting.tip[1])))
+        if pose.seen[0]:
+            self._trail.append((pose.t, float(pose.tip[0]), float(pose.tip[1])))
         kept_s = math.inf if self._gate.state is State.RECORDING else IDLE_TRAIL_S
-        while self._trail and sighting.t - self._trail[0][0] > kept_s:
+        while self._trail and pose.t - self._trail[0][0] > kept_s:
             self._trail.popleft()
 
-    def _heard(self, event: Event) -> None:
+    def _on_event(self, event: Event) -> None:
         if event.step in (Step.ARMED, Step.FINISHED):
             self._trail.clear()
         elif event.step in (Step.CANCELLED, Step.EXPIRED):
             self._events.append({"step": event.step, "message": event.message})
 
 
-class SavedFeed(Feed):
+class SavedCameraFeed(CameraFeed):
     """The camera of `airsig setup`, which also keeps the colours that are learned."""
 
     def __init__(self, takes: Takes, start: str) -> None:
@@ -147,7 +150,7 @@ class SavedFeed(Feed):
         super()._use(colours)
 
 
-class SimulatedFeed(Feed):
+class SimulatedCameraFeed(CameraFeed):
     def __init__(self, takes: Takes, start: str, cast: Cast) -> None:
         self._cast, self._stage, self._hurry = cast, Stage(start), False
         super().__init__(self._stage.camera(), BallColours(), Input.SIMULATED, takes, start)

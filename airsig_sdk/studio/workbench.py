@@ -9,7 +9,7 @@ from airsig_sdk.gestures.capture_session import TAKES
 from airsig_sdk.gestures.segmentation import START_COMMAND
 from airsig_sdk.results import Decision, Reason
 from airsig_sdk.studio.collection import Collection
-from airsig_sdk.studio.feed import Feed, SavedFeed, SimulatedFeed
+from airsig_sdk.studio.feed import CameraFeed, SavedCameraFeed, SimulatedCameraFeed
 from airsig_sdk.studio.signature_plots import Json, figure
 from airsig_sdk.studio.simulated_users import Cast
 from airsig_sdk.studio.store import OperatorStore, seconds
@@ -30,7 +30,7 @@ class Workbench:
         self.takes = Takes()
         self.collections = {each: Collection(datasets / each) for each in Input}
         self._cast = Cast()
-        self._feed: Feed | None = None
+        self._feed: CameraFeed | None = None
         self._feeds_opened = 0
         self._turn = threading.Lock()
 
@@ -80,13 +80,13 @@ class Workbench:
         with self._turn:
             self.close()
             if wanted is Input.SIMULATED:
-                self._feed = SimulatedFeed(self.takes, self._start, self._cast)
+                self._feed = SimulatedCameraFeed(self.takes, self._start, self._cast)
             else:
-                self._feed = SavedFeed(self.takes, self._start)
+                self._feed = SavedCameraFeed(self.takes, self._start)
             self._feeds_opened += 1
             return self._feeds_opened
 
-    def feed(self, number: int) -> Feed:
+    def feed(self, number: int) -> CameraFeed:
         with self._turn:
             if self._feed is None or number != self._feeds_opened:
                 raise UsageError("another tab has taken the camera")

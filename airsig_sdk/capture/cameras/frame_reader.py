@@ -1,4 +1,6 @@
-"""Reads a live device on a thread, so that its frames stay fresh and its silence can be timed."""
+"""Reads a live device on a thread, keeping only its latest frames and timing out if it goes silent."""
+
+from __future__ import annotations
 
 import atexit
 import threading
@@ -14,21 +16,25 @@ Frame = TypeVar("Frame")
 
 # A reader may fall this far behind. One that was away for longer starts again from the present.
 MAX_LAG_S = 0.25
-OPENING_S = 30.0  # the ZED SDK may fetch a calibration, and macOS asks the user for permission
+OPENING_S = 30.0  # the ZED SDK may fetch a calibration, and macOS waits for permission
 SILENCE_S = 5.0  # long enough for a ZED to restart itself
 CLOSING_S = 2.0
 
 
-class Feed(Generic[Frame]):
-    """`device()` opens the device, yields frames, and closes it. It yields None when a read gives nothing."""
+class FrameReader(Generic[Frame]):
+    """Runs the generator `device(reader)`, which opens a device, yields its frames and closes it.
 
-    def __init__(self, name: str, device: Callable[[], Generator[Frame | None]]) -> None:
+    It yields None when a read gives nothing, and applies `reader.exposure` whenever that changes.
+    """
+
+    def __init__(self, name: str, device: Callable[[FrameReader[Frame]], Generator[Frame | None]]) -> None:
         self._name = name
+        self.exposure: float | None = None  # a share of the frame's time, or None for automatic
         self._frames: deque[tuple[float, Frame]] = deque()
         self._changed = threading.Condition()
         self._failure: Exception | None = None
         self._closed = False
-        self._patience = OPENING_S
+        self._timeout_s = OPENING_S
         self._last_read = time.monotonic()
         # A daemon, since nothing can interrupt a driver that is stuck in a read.
         self._thread = threading.Thread(target=self._run, args=(device,), name="airsig-camera", daemon=True)
@@ -40,15 +46,15 @@ class Feed(Generic[Frame]):
             if time.monotonic() - self._last_read > MAX_LAG_S:
                 self._frames.clear()
             if not self._changed.wait_for(
-                lambda: self._frames or self._failure or self._closed, self._patience
+                lambda: self._frames or self._failure or self._closed, self._timeout_s
             ):
                 raise CameraError(
-                    f"{self._name} sent no picture for {self._patience:g} s: is it unplugged, or in use?"
+                    f"{self._name} sent no picture for {self._timeout_s:g} s: is it unplugged, or in use?"
                 )
             if self._closed:
                 raise CameraError(f"{self._name} was closed")
             if self._frames:
-                self._patience, self._last_read = SILENCE_S, time.monotonic()
+                self._timeout_s, self._last_read = SILENCE_S, time.monotonic()
                 return self._frames.popleft()[1]
             if isinstance(self._failure, CameraError):
                 raise self._failure
@@ -62,9 +68,9 @@ class Feed(Generic[Frame]):
             self._changed.notify_all()
         self._thread.join(CLOSING_S)
 
-    def _run(self, device: Callable[[], Generator[Frame | None]]) -> None:
+    def _run(self, device: Callable[[FrameReader[Frame]], Generator[Frame | None]]) -> None:
         try:
-            with closing(device()) as frames:
+            with closing(device(self)) as frames:
                 for frame in frames:
                     if self._closed:
                         return

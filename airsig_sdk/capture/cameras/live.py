@@ -1,11 +1,10 @@
-"""What every live camera does alike."""
+"""The base classes of live cameras."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack
-from typing import Self
+from collections.abc import Iterator
+from typing import Any, Generic, Self
 
-from airsig_sdk.capture.cameras.frame_reader import Feed, Frame
+from airsig_sdk.capture.cameras.frame_reader import Frame, FrameReader
 from airsig_sdk.capture.frames import StereoFrame
 from airsig_sdk.errors import CameraError
 from airsig_sdk.stereo.rig import Rig
@@ -13,26 +12,19 @@ from airsig_sdk.stereo.rig import Rig
 PAPER_FPS = 100
 
 
-class LiveCamera(ABC):
-    """Entering waits for the first frame. It can be entered again after it was left."""
+class LiveCamera(ABC, Generic[Frame]):
+    """Opens in a `with` block, which waits for the first frame. It can be opened again after that."""
 
     def __init__(self) -> None:
-        self._rig: Rig | None = None
-        self._feeds = ExitStack()
-        self._frames: Iterator[StereoFrame] | None = None
-
-    @property
-    def rig(self) -> Rig:
-        if self._rig is None:
-            raise CameraError("the camera is not open, or has no calibration: make one with airsig calibrate")
-        return self._rig
+        self._readers: list[FrameReader[Any]] = []
+        self._frames: Iterator[Frame] | None = None
 
     def __enter__(self) -> Self:
         if self._frames is not None:
             raise CameraError("the camera is open already")
         try:
             self._frames = self._start()
-            self._rig = self._rig_for(next(self._frames).size)
+            self._check_first(next(self._frames))
         except BaseException:
             self.__exit__()
             raise
@@ -40,21 +32,32 @@ class LiveCamera(ABC):
 
     def __exit__(self, *_: object) -> None:
         self._frames = None
-        self._feeds.close()
+        while self._readers:
+            self._readers.pop().close()
 
-    def __iter__(self) -> Iterator[StereoFrame]:
+    def __iter__(self) -> Iterator[Frame]:
         if self._frames is None:
             raise CameraError("the camera is not open: use it in a with block")
         return self._frames
 
-    def _feed(self, name: str, device: Callable[[], Generator[Frame | None]]) -> Feed[Frame]:
-        feed = Feed(name, device)
-        self._feeds.callback(feed.close)
-        return feed
+    def set_exposure(self, share: float | None) -> None:
+        """Ask for this share of each frame's time, or with None for automatic. Not every camera obeys."""
+        for reader in self._readers:
+            reader.exposure = share
 
     @abstractmethod
-    def _start(self) -> Iterator[StereoFrame]:
-        """Endless frames. Not a generator, which would be finished for good by one error or Ctrl-C."""
+    def _start(self) -> Iterator[Frame]:
+        """Add to `_readers`, and return endless frames: not from a generator, which one error would end."""
 
-    @abstractmethod
-    def _rig_for(self, size: tuple[int, int]) -> Rig | None: ...
+    def _check_first(self, frame: Frame) -> None:
+        """Raise if the camera's first frame shows that it cannot be used."""
+
+
+class LiveStereoCamera(LiveCamera[StereoFrame]):
+    _rig: Rig | None = None
+
+    @property
+    def rig(self) -> Rig:
+        if self._rig is None:
+            raise CameraError("the camera is not open, or has no calibration: make one with airsig calibrate")
+        return self._rig

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
@@ -11,7 +11,8 @@ from typing import Any, Self
 import cv2
 import numpy as np
 
-from airsig_sdk.capture.cameras.live import PAPER_FPS, LiveCamera
+from airsig_sdk.capture.cameras.frame_reader import FrameReader
+from airsig_sdk.capture.cameras.live import PAPER_FPS, LiveStereoCamera
 from airsig_sdk.capture.frames import Image, StereoFrame
 from airsig_sdk.errors import CameraError
 from airsig_sdk.stereo.rig import Eye, Rig
@@ -20,6 +21,12 @@ _WITHOUT_SDK = "without the SDK, use it as a USB camera: airsig setup zed-usb --
 ADVICE = {
     "CAMERA_NOT_DETECTED": "it is unplugged, or another program has it",
     "CANNOT_START_CAMERA_STREAM": "close other programs that use it, and plug it in again",
+    "CAMERA_FAILED_TO_SETUP": "plug it into another USB 3 port, and check that its UVC driver is installed",
+    "CAMERA_DETECTION_ISSUE": "plug it into another port, or turn its USB-C plug over",
+    "INVALID_FIRMWARE": "update its firmware with ZED Explorer",
+    "NVIDIA_DRIVER_OUT_OF_DATE": f"update the NVIDIA driver to suit the SDK's CUDA; {_WITHOUT_SDK}",
+    "CORRUPTED_SDK_INSTALLATION": "install the ZED SDK again",
+    "INCOMPATIBLE_SDK_VERSION": "run the ZED SDK's get_python_api.py again",
     "LOW_USB_BANDWIDTH": "plug it straight into a USB 3 port",
     "INVALID_RESOLUTION": "it has no VGA mode on this port",
     "NO_GPU_DETECTED": f"the ZED SDK needs an NVIDIA GPU; {_WITHOUT_SDK}",
@@ -34,7 +41,7 @@ SKIPPED = ("CORRUPTED_FRAME", "CAMERA_REBOOTING")
 MAX_UNSAVED_FRAMES = 50
 
 
-class ZedCamera(LiveCamera):
+class ZedCamera(LiveStereoCamera):
     """Live at VGA. `record` names a new SVO file, which takes every frame while the camera is open."""
 
     def __init__(
@@ -44,12 +51,10 @@ class ZedCamera(LiveCamera):
         self._serial, self._fps, self._record = serial, fps, record
 
     def _start(self) -> Iterator[StereoFrame]:
-        return iter(self._feed("the ZED", self._device).read, None)
+        self._readers.append(reader := FrameReader("the ZED", self._device))
+        return iter(reader.read, None)
 
-    def _rig_for(self, size: tuple[int, int]) -> Rig | None:
-        return self._rig
-
-    def _device(self) -> Generator[StereoFrame | None]:
+    def _device(self, reader: FrameReader[StereoFrame]) -> Generator[StereoFrame | None]:
         with closing(_Zed("the ZED")) as zed:
             zed.options.camera_resolution = zed.sl.RESOLUTION.VGA
             zed.options.camera_fps = round(self._fps)
@@ -58,7 +63,9 @@ class ZedCamera(LiveCamera):
             self._rig = zed.open()
             if self._record is not None:
                 zed.record(Path(self._record))
-            yield from zed.frames(start=time.monotonic())
+            for frame in zed.frames(start=time.perf_counter()):
+                zed.expose(reader.exposure)
+                yield frame
 
 
 class SvoFile:
@@ -109,7 +116,12 @@ class _Zed:
         self.options = self.sl.InitParameters()
         self.options.depth_mode = self.sl.DEPTH_MODE.NONE
         self.options.coordinate_units = self.sl.UNIT.METER
+        self.options.sdk_verbose = 0  # it would print into the output of --json
+        # Without this there is no CORRUPTED_FRAME. The first releases of SDK 4 do not have it.
+        with suppress(AttributeError):
+            self.options.enable_image_validity_check = 1
         self._name = name
+        self._exposure: float | None = None
         self._camera = self.sl.Camera()
         self._picture = self.sl.Mat()
         self._recording = False
@@ -153,7 +165,18 @@ class _Zed:
             last = stamp
             yield StereoFrame(t, self._view(self.sl.VIEW.LEFT), self._view(self.sl.VIEW.RIGHT))
 
+    def expose(self, share: float | None) -> None:
+        """Set the exposure to a share of the frame's time, or with None back to automatic."""
+        if share == self._exposure:
+            return
+        self._exposure, settings = share, self.sl.VIDEO_SETTINGS
+        if share is None:
+            self._camera.set_camera_settings(settings.AEC_AGC, 1)
+        else:
+            self._camera.set_camera_settings(settings.EXPOSURE, round(100 * share))
+
     def close(self) -> None:
+        self.expose(None)  # the camera keeps its settings until it is unplugged
         if self._recording:
             self._camera.disable_recording()
         self._camera.close()

@@ -4,18 +4,25 @@ from __future__ import annotations
 
 import math
 from copy import copy
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.capture.colours import Colour
-from airsig_sdk.capture.frames import StereoFrame
-from airsig_sdk.capture.tracking.blobs import find_spots
-from airsig_sdk.capture.tracking.measurement import Fix, Tether, lag, measure
+from airsig_sdk.capture.frames import Image, StereoFrame
+from airsig_sdk.capture.tracking.blobs import find_blobs
+from airsig_sdk.capture.tracking.measurement import (
+    LengthConstraint,
+    Measurement,
+    eye_lag,
+    measure_outline,
+    sideways,
+)
 from airsig_sdk.capture.tracking.outline import NO_DISC, Disc, Outline
-from airsig_sdk.capture.tracking.pixels import NO_IMAGE, band
-from airsig_sdk.capture.tracking.stereo import LEFT, RIGHT, Stereo
+from airsig_sdk.capture.tracking.pixels import NO_IMAGE, ColourRange, colour_range
+from airsig_sdk.capture.tracking.projection import LEFT, RIGHT, Projection
 
 # Tuned on video rendered from air-signatures w01-w30.
 MIN_SUPPORT, CLEAR_SUPPORT, SURE_SUPPORT = 0.45, 0.7, 0.8
@@ -24,111 +31,166 @@ MAX_SPEED, MAX_ACCELERATION = 2.0, 70.0  # of a signing hand, in metres and seco
 MAX_REACH_M = 0.15
 STALE_S = 0.11  # after so long unseen, its velocity says nothing
 IN_STEP_S = 0.001
-OWN_SPREAD = 17.0
+# A prediction error is still motion up to a constant, plus a change of speed, plus a multiple of recent ones.
+JUMP_M, JUMP_SPEED, JUMP_RATIO, ERROR_MEMORY_S = 0.015, 1.0, 1.5, 0.5
+LEARNED_SPREAD = 17.0  # degrees of hue
+Covers = tuple[Disc, Disc]  # what hides part of the ball in each eye
 UNCOVERED = (NO_DISC, NO_DISC)
 
 
-class Ball:
-    """Learns its own size and shade as it goes. Its state is replaced, never changed, so copies are cheap."""
+class TrackedBall:
+    """A ball's position and velocity, with the size and colour learned from it so far.
 
-    def __init__(self, stereo: Stereo, colour: Colour, frame: StereoFrame, fix: Fix) -> None:
-        self._stereo = stereo
+    Its arrays are replaced, never changed in place, so that a shallow copy is independent.
+    """
+
+    def __init__(
+        self, projection: Projection, colour: Colour, frame: StereoFrame, measurement: Measurement
+    ) -> None:
+        self._projection = projection
         self._hue, self._saturation = colour.hue, colour.saturation
-        self._trail: tuple[tuple[float, float, float], ...] = ()  # the right eye's last times and pixels
+        self._wide_range = colour_range(colour.hue, colour.spread, colour.saturation)
+        self._right_path: tuple[tuple[float, float, float], ...] = ()  # the right eye's last times and pixels
         self._stretches = (1e-3, 1e-3)
-        self._rest = self.point = fix.point
+        self._rest = self.point = measurement.point
         self.velocity = np.zeros(3)
         self.radius_m = 0.0
-        self.born_at = self.seen_at = frame.t
+        self.first_seen_at = self.seen_at = frame.t
         self.moved_at: float | None = None
-        self.fixes = self._lessons = 0
-        self.travel_m = self.support = 0.0
-        self.accept(frame, fix)
+        self.measured = self._updates = 0
+        self.travel_m = self.support = self._recent_error_m = 0.0
+        self.accept(frame, measurement)
 
     def predict(self, t: float) -> Floats:
         return self.point + self.velocity * min(t - self.seen_at, STALE_S / 2)
 
-    def discs(self, point: Floats) -> tuple[Disc, Disc]:
-        return self._stereo.disc(LEFT, point, self.radius_m), self._stereo.disc(RIGHT, point, self.radius_m)
+    def prediction_error(self, t: float, measurement: Measurement) -> float:
+        """Metres across the picture from the predicted place to the measured one."""
+        return math.hypot(*sideways(measurement.point, self.predict(t))) * float(measurement.point[2])
 
-    def look(
-        self, frame: StereoFrame, covers: tuple[Disc, Disc] = UNCOVERED, tether: Tether | None = None
-    ) -> tuple[Fix | None, list[list[Outline]]]:
-        """Its best fix near where it should be, and what each eye alone made of it."""
-        unseen_s = frame.t - self.seen_at + abs(lag(frame))
-        drift = MAX_ACCELERATION / 2 * unseen_s**2 if self.fixes > 1 else MAX_SPEED * unseen_s
-        reach_m, expected = min(0.004 + drift, MAX_REACH_M), self.predict(frame.t)
-        if tether and unseen_s > STALE_S:  # it went along with the other ball
-            expected = tether.point + tether.offset * (tether.length_m / math.hypot(*tether.offset))
+    def max_error(self, t: float) -> float:
+        """The largest prediction error that the hand's motion could explain."""
+        return JUMP_M + JUMP_SPEED * (t - self.seen_at) + JUMP_RATIO * self._recent_error_m
+
+    def disc(self, eye: int, point: Floats) -> Disc:
+        return self._projection.disc(eye, point, self.radius_m)
+
+    def find(
+        self, frame: StereoFrame, covers: Covers = UNCOVERED, constraint: LengthConstraint | None = None
+    ) -> tuple[Measurement | None, list[list[Outline]]]:
+        """The best measurement near the predicted place, and every outline that was tried in each eye."""
+        return self._find(frame, self._range, covers, constraint)
+
+    def find_in_new_light(
+        self, frame: StereoFrame, covers: Covers, constraint: LengthConstraint | None
+    ) -> Measurement | None:
+        """Search with the configured colour, as a new tracker would. Only a sure measurement counts."""
+        found = self._find(frame, self._wide_range, covers, constraint)[0]
+        return replace(found, recoloured=True) if found and found.support > SURE_SUPPORT else None
+
+    def find_shifted(self, frame: StereoFrame, before: Image = NO_IMAGE) -> Measurement | None:
+        """The nearest match anywhere that is shifted alike in both eyes, where the left one has changed."""
+        (x, y, radius), (right_x, right_y, _) = self._guesses(frame, self.predict(frame.t))
+        whole, radii = (0.0, 0.0, *map(float, frame.size)), np.array([radius])
+        blobs = find_blobs(frame.left, before, self._range, whole, radii, 4)[:, :2].tolist()
+        for u, v in sorted(blobs, key=lambda blob: math.dist(blob, (x, y))):
+            guesses = (frame.left, (u, v, radius)), (frame.right, (u + right_x - x, v + right_y - y, radius))
+            left, right = (
+                measure_outline(self._projection, eye, image, guess, self._range, True)
+                for eye, (image, guess) in enumerate(guesses)
+            )
+            point, miss = self._projection.triangulate(left[:2], right[:2])
+            # The lens model does not fit a shifted picture, so the match cannot be asked to be exact.
+            if min(left.support, right.support) > MIN_SUPPORT and miss < radius / 2:
+                return Measurement(point, (left, right), (left.support + right.support) / 2)
+        return None
+
+    def jump_to(self, t: float, point: Floats) -> None:
+        """Move the ball without taking the step for motion."""
+        self.point, self.seen_at, self._right_path = point, t, ()
+
+    def _find(
+        self, frame: StereoFrame, colour: ColourRange, covers: Covers, constraint: LengthConstraint | None
+    ) -> tuple[Measurement | None, list[list[Outline]]]:
+        unseen_s = frame.t - self.seen_at + abs(eye_lag(frame))
+        drift = MAX_ACCELERATION / 2 * unseen_s**2 if self.measured > 1 else MAX_SPEED * unseen_s
+        reach_m = min(0.004 + drift, MAX_REACH_M)
+        expected = constraint.likeliest if constraint and unseen_s > STALE_S else self.predict(frame.t)
         guesses = self._guesses(frame, expected)
-        images, sized = (frame.left, frame.right), self._lessons > 3
+        images, sized = (frame.left, frame.right), self._updates > 3
 
         def outline(eye: int, guess: Disc) -> Outline:
-            return measure(self._stereo, eye, images[eye], guess, self._band, sized, covers[eye])
+            return measure_outline(self._projection, eye, images[eye], guess, colour, sized, covers[eye])
 
         found = [[outline(LEFT, guesses[LEFT])], [outline(RIGHT, guesses[RIGHT])]]
-        fix = self._pair(frame, found, expected, reach_m, tether)
-        if fix and fix.support > SURE_SUPPORT:
-            return fix, found
+        best = self._pair(frame, found, expected, reach_m, constraint)
+        if best and best.support > SURE_SUPPORT:
+            return best, found
         for eye, (x, y, radius) in enumerate(guesses):
             first, reach = found[eye][0], reach_m * radius / self.radius_m + 1
-            if fix and first.support > SURE_SUPPORT:
+            if best and first.support > SURE_SUPPORT:
                 continue
-            box = x - reach, y - reach, x + reach, y + reach
-            most = 3 if unseen_s < STALE_S else 5
-            for spot in find_spots(images[eye], NO_IMAGE, self._band, box, np.array([radius]), most).tolist():
-                if first.support < 0.6 or math.dist(spot[:2], first[:2]) > 0.4 * radius:
-                    found[eye].append(outline(eye, (spot[0], spot[1], radius)))
-        fix = self._pair(frame, found, expected, reach_m, tether)
-        if fix and fix.support > CLEAR_SUPPORT:
-            return fix, found
+            box, limit = (x - reach, y - reach, x + reach, y + reach), 3 if unseen_s < STALE_S else 5
+            for blob in find_blobs(images[eye], NO_IMAGE, colour, box, np.array([radius]), limit).tolist():
+                if first.support < 0.6 or math.dist(blob[:2], first[:2]) > 0.4 * radius:
+                    found[eye].append(outline(eye, (blob[0], blob[1], radius)))
+        best = self._pair(frame, found, expected, reach_m, constraint)
+        if best and best.support > CLEAR_SUPPORT:
+            return best, found
         # Where it blends into one eye's background, the other eye says where to look.
-        for eye, best in enumerate([max(outlines, key=_whole) for outlines in found]):
-            if best.support > CLEAR_SUPPORT:
-                point = self._on_ray(eye, best, expected, tether)
+        for eye, clearest in enumerate([max(outlines, key=rim_seen) for outlines in found]):
+            if clearest.support > CLEAR_SUPPORT:
+                point = self._on_ray(eye, clearest, expected, constraint)
                 found[1 - eye].append(outline(1 - eye, self._guesses(frame, point)[1 - eye]))
-        return self._pair(frame, found, expected, reach_m, tether), found
+        return self._pair(frame, found, expected, reach_m, constraint), found
 
-    def accept(self, frame: StereoFrame, fix: Fix) -> None:
+    def accept(self, frame: StereoFrame, measurement: Measurement) -> None:
+        """Update the position, the velocity and what is learned."""
         elapsed = frame.t - self.seen_at
+        if 0 < elapsed < STALE_S:
+            faded = self._recent_error_m * math.exp(-elapsed / ERROR_MEMORY_S)
+            self._recent_error_m = max(faded, self.prediction_error(frame.t, measurement))
         if elapsed > 0:
-            self.velocity = (fix.point - self.point) / elapsed if elapsed < STALE_S else np.zeros(3)
-        self.point, self.seen_at = fix.point, frame.t
-        self.fixes += 1
-        self.support += max(1 / self.fixes, 0.1) * (fix.support - self.support)
-        left, right = fix.outlines
+            self.velocity = (measurement.point - self.point) / elapsed if elapsed < STALE_S else np.zeros(3)
+        self.point, self.seen_at = measurement.point, frame.t
+        self.measured += 1
+        self.support += max(1 / self.measured, 0.1) * (measurement.support - self.support)
+        left, right = measurement.outlines
         if right and frame.right_t is not None:
-            self._trail = self._trail_with(frame.right_t, right)
-        if left and right and (self.fixes == 1 or min(_whole(left), _whole(right)) > CLEAR_SUPPORT):
-            self._learn(fix.point, left, right)
-        # Judged across the picture only: depth is too noisy to tell rest from motion.
-        (x, y, z), (rest_x, rest_y, rest_z) = fix.point.tolist(), self._rest.tolist()
-        shift = z * math.hypot(x / z - rest_x / rest_z, y / z - rest_y / rest_z)
-        if shift > max(0.5 * self.radius_m, 2.5 * z / self._stereo.focal) and fix.support > 0.6:
-            self._rest, self.moved_at, self.travel_m = fix.point, frame.t, self.travel_m + shift
+            self._right_path = self._right_path_with(frame.right_t, right)
+        if left and right and (self.measured == 1 or min(rim_seen(left), rim_seen(right)) > CLEAR_SUPPORT):
+            if measurement.recoloured:
+                self._hue, self._saturation = left.hue, left.saturation
+            self._learn(measurement.point, left, right)
+        z = float(self.point[2])
+        shift = z * math.hypot(*sideways(self.point, self._rest))
+        if shift > max(0.5 * self.radius_m, 2.5 * z / self._projection.focal) and measurement.support > 0.6:
+            self._rest, self.moved_at, self.travel_m = measurement.point, frame.t, self.travel_m + shift
 
-    def centre(self, fix: Fix) -> Floats:
-        """A sphere's outline is centred a little outwards of its centre, which reads as nearer."""
-        seen, due = self._stretches
+    def centre(self, measurement: Measurement) -> Floats:
+        """The ball's true centre. A sphere's outline is centred a little outwards, which reads as nearer."""
+        seen, expected = self._stretches
         # A flat marker shows neither effect, though the fit's pull leaves it two thirds of the stretch.
-        roundness = min(max(3 * seen / due - 2, 0.0), 1.0)
-        return fix.point + np.array([0.0, 0.0, roundness * self.radius_m**2 / fix.point[2]])
+        roundness = min(max(3 * seen / expected - 2, 0.0), 1.0)
+        return measurement.point + np.array([0.0, 0.0, roundness * self.radius_m**2 / measurement.point[2]])
 
-    def reversed(self) -> Ball:
+    def reversed(self) -> TrackedBall:
         """The same ball with its clock running backwards."""
         ball = copy(self)
         ball.seen_at, ball.velocity = -self.seen_at, -self.velocity
-        ball._trail = tuple((-t, x, y) for t, x, y in self._trail[-2:])
+        ball._right_path = tuple((-t, x, y) for t, x, y in self._right_path[-2:])
         return ball
 
     def _guesses(self, frame: StereoFrame, point: Floats) -> tuple[Disc, Disc]:
-        later = point if frame.right_t is None else point + self.velocity * lag(frame)
-        return self._stereo.disc(LEFT, point, self.radius_m), self._stereo.disc(RIGHT, later, self.radius_m)
+        later = point if frame.right_t is None else point + self.velocity * eye_lag(frame)
+        return self.disc(LEFT, point), self.disc(RIGHT, later)
 
-    def _on_ray(self, eye: int, outline: Outline, expected: Floats, tether: Tether | None) -> Floats:
-        ray, origin = self._stereo.ray(eye, outline.x, outline.y), self._stereo.origins[eye]
+    def _on_ray(
+        self, eye: int, outline: Outline, expected: Floats, constraint: LengthConstraint | None
+    ) -> Floats:
+        ray, origin = self._projection.ray(eye, outline.x, outline.y), self._projection.origins[eye]
         distance = float(ray @ (expected - origin))
-        if tether and (crossings := tether.crossings(origin, ray)):
+        if constraint and (crossings := constraint.crossings(origin, ray)):
             distance = min(crossings, key=lambda one: abs(one - distance))
         return origin + distance * ray
 
@@ -138,64 +200,65 @@ class Ball:
         found: list[list[Outline]],
         expected: Floats,
         reach_m: float,
-        tether: Tether | None,
-    ) -> Fix | None:
+        constraint: LengthConstraint | None,
+    ) -> Measurement | None:
+        """The pair of left and right outlines that best fits the geometry, the size and the prediction."""
         stale = frame.t - self.seen_at > STALE_S
         least = CLEAR_SUPPORT if stale else MIN_SUPPORT + 0.1
         usable = [
             [one for one in eye if one.support > MIN_SUPPORT and one.uncovered > MIN_UNCOVERED]
             for eye in found
         ]
-        best, best_merit = None, -math.inf
+        best, best_score = None, -math.inf
         for left, right in product(*usable):
-            in_step, timely = self._in_step(frame, right)
-            point, miss = self._stereo.triangulate((left.x, left.y), in_step)
+            in_step, synchronised = self._in_step(frame, right)
+            point, miss = self._projection.triangulate((left.x, left.y), in_step)
             support, depth = (left.support + right.support) / 2, float(point[2])
-            slip = abs(lag(frame)) * self._stereo.focal / depth * (0.2 if timely else MAX_SPEED)
+            slip = abs(eye_lag(frame)) * self._projection.focal / depth * (0.2 if synchronised else MAX_SPEED)
             misfit = miss / (1.5 + 0.06 * left.radius + slip)
             if not misfit < 1 or support < least:
                 continue
-            radius = self._stereo.disc(LEFT, point, self.radius_m)[2]
+            radius = self.disc(LEFT, point)[2]
             misfit += abs((left.radius + right.radius) / 2 - radius) / (0.6 + 0.25 * radius)
-            leeway = reach_m + (1.5 + slip) * self._stereo.depth_per_pixel(depth)
-            surprise = math.dist(point.tolist(), expected.tolist()) / leeway
-            merit = support - 0.2 * misfit - 0.3 * surprise
-            if tether:
-                strain = abs(math.dist(point.tolist(), tether.point.tolist()) - tether.length_m)
-                merit -= 0.3 * min(strain / self._stereo.length_slack(depth), 2.0)
-            if misfit < 1.3 and surprise < 1.2 and merit > best_merit:
-                best, best_merit = Fix(point, (left, right), support, timely), merit
+            tolerance = reach_m + (1.5 + slip) * self._projection.depth_per_pixel(depth)
+            off_course = math.dist(point.tolist(), expected.tolist()) / tolerance
+            score = support - 0.2 * misfit - 0.3 * off_course
+            if constraint:
+                strain = abs(math.dist(point.tolist(), constraint.point.tolist()) - constraint.length_m)
+                score -= 0.3 * min(strain / self._projection.length_tolerance(depth), 2.0)
+            if misfit < 1.3 and off_course < 1.2 and score > best_score:
+                best, best_score = Measurement(point, (left, right), support, synchronised), score
         return best
 
     def _in_step(self, frame: StereoFrame, right: Outline) -> tuple[tuple[float, float], bool]:
-        """Where the right eye would have seen it at the left eye's moment, and whether that is known."""
+        """The right eye's pixel, interpolated to the left eye's time, and whether that was possible."""
         if frame.right_t is None:
             return (right.x, right.y), True
-        trail = self._trail_with(frame.right_t, right)
+        path = self._right_path_with(frame.right_t, right)
         x = y = 0.0
-        for t, column, row in trail:  # Lagrange's polynomial through them
-            weight = math.prod((frame.t - other) / (t - other) for other, _, _ in trail if other != t)
+        for t, column, row in path:  # Lagrange's polynomial through them
+            weight = math.prod((frame.t - other) / (t - other) for other, _, _ in path if other != t)
             x, y = x + weight * column, y + weight * row
-        return (x, y), len(trail) > 1 or abs(lag(frame)) < IN_STEP_S
+        return (x, y), len(path) > 1 or abs(eye_lag(frame)) < IN_STEP_S
 
-    def _trail_with(self, t: float, right: Outline) -> tuple[tuple[float, float, float], ...]:
-        recent = [entry for entry in self._trail if IN_STEP_S < abs(t - entry[0]) < STALE_S]
+    def _right_path_with(self, t: float, right: Outline) -> tuple[tuple[float, float, float], ...]:
+        recent = [entry for entry in self._right_path if IN_STEP_S < abs(t - entry[0]) < STALE_S]
         return (*recent[-2:], (t, right.x, right.y))
 
     def _learn(self, point: Floats, left: Outline, right: Outline) -> None:
-        self._lessons += 1
-        rate = max(1 / self._lessons, 0.05)
-        radius_m = (left.radius + right.radius) / 2 / self._stereo.disc(LEFT, point, 1.0)[2]
+        self._updates += 1
+        rate = max(1 / self._updates, 0.05)
+        radius_m = (left.radius + right.radius) / 2 / self._projection.disc(LEFT, point, 1.0)[2]
         self.radius_m += rate * (radius_m - self.radius_m)
         self._hue += rate * ((left.hue - self._hue + 180) % 360 - 180)
         self._saturation += rate * (left.saturation - self._saturation)
-        self._band = band(self._hue, OWN_SPREAD, 0.55 * self._saturation)
-        seen, due = self._stretches
+        self._range = colour_range(self._hue, LEARNED_SPREAD, 0.55 * self._saturation)
+        seen, expected = self._stretches
         for eye, outline in enumerate((left, right)):
-            stretch = self._stereo.slant(eye, outline.x, outline.y)[2]
-            seen, due = seen + stretch * outline.stretch, due + stretch * stretch
-        self._stretches = seen, due
+            stretch = self._projection.slant(eye, outline.x, outline.y)[2]
+            seen, expected = seen + stretch * outline.stretch, expected + stretch * stretch
+        self._stretches = seen, expected
 
 
-def _whole(outline: Outline) -> float:
+def rim_seen(outline: Outline) -> float:
     return outline.support * outline.uncovered

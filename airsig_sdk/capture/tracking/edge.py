@@ -4,7 +4,7 @@ import numpy as np
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.capture.frames import Image
-from airsig_sdk.capture.tracking.pixels import Band, chroma, in_band, pixel
+from airsig_sdk.capture.tracking.pixels import ColourRange, chroma, in_range, pixel
 from airsig_sdk.compiled import compiled
 
 # Tuned on video rendered from air-signatures w01-w30, and on shaded discs, before photographs.
@@ -13,9 +13,9 @@ MIN_EDGE = 5.0  # grey levels a pixel
 FOOT = 0.14  # the share of a slope's height below which it is ignored
 # Video keeps brightness at twice the resolution of colour: colour says which edge, brightness says where.
 FINDING_CHROMA, PLACING_CHROMA = 0.4, 0.06
-SHADE_DOUBT, CLUTTER_DOUBT = 0.35, 0.25
+SHADE_PENALTY, CLUTTER_PENALTY = 0.35, 0.25
 RIM_SHADE = 4.0  # grey levels that a sphere loses so near its rim that the lens blurs them into the edge
-RIM_SHIFT, MOST_SHIFT = 0.13, 1.3  # samples: where the edge is as steep as the ball is bright, and at most
+RIM_SHIFT, MAX_SHIFT = 0.13, 1.3  # samples: where the edge is as steep as the ball is bright, and at most
 
 
 @compiled
@@ -41,31 +41,33 @@ def _change(profile: Floats, k: int, span: int) -> tuple[float, float, float]:
 
 
 @compiled
-def find_edge(profile: Floats, colour: Band, leeway: float) -> tuple[float, float]:
+def find_edge(profile: Floats, colour: ColourRange, tolerance: float) -> tuple[float, float]:
     """Where the ball ends, in samples from the middle, and how sharply."""
     peak, best = 0, MIN_EDGE**2
     for k in range(2, len(profile) - 2):
         inner = max(k - 4, 0)
-        if in_band(profile[inner, 0], profile[inner, 1], profile[inner, 2], colour):
+        if in_range(profile[inner, 0], profile[inner, 1], profile[inner, 2], colour):
             light, a, b = _change(profile, k, 2)
-            score = (light**2 + FINDING_CHROMA * (a * a + b * b)) / 4 / (1 + ((k - REACH) / leeway) ** 2) ** 2
+            score = (
+                (light**2 + FINDING_CHROMA * (a * a + b * b)) / 4 / (1 + ((k - REACH) / tolerance) ** 2) ** 2
+            )
             if score > best:
                 peak, best = k, score
     if peak == 0:
         return 0.0, 0.0
-    across, sureness = _across(profile, peak)
+    mix, strength = _edge_mix(profile, peak)
     for _ in range(3):
-        if peak < len(profile) - 2 and _slope(profile, peak + 1, across) > _slope(profile, peak, across):
+        if peak < len(profile) - 2 and _slope(profile, peak + 1, mix) > _slope(profile, peak, mix):
             peak += 1
-        elif peak > 1 and _slope(profile, peak - 1, across) > _slope(profile, peak, across):
+        elif peak > 1 and _slope(profile, peak - 1, mix) > _slope(profile, peak, mix):
             peak -= 1
     # The centroid of the slope, which is as wide as the blur.
-    top = _slope(profile, peak, across)
+    top = _slope(profile, peak, mix)
     total = moment = 0.0
     for side in (-1, 1):
         k = peak + max(side, 0)
         while 0 < k < len(profile) - 1:
-            height = _slope(profile, k, across) - FOOT * top
+            height = _slope(profile, k, mix) - FOOT * top
             if height <= 0:
                 break
             total += height
@@ -75,13 +77,13 @@ def find_edge(profile: Floats, colour: Band, leeway: float) -> tuple[float, floa
         return 0.0, 0.0
     # A dark rim merges into a darker room and stands out from a lighter one, so the edge seems further in
     # or further out. The two eyes see different things behind it, and would read that as depth.
-    light, a, b = _own(profile, peak)
-    shift = -RIM_SHIFT * (light * across[0] + a * across[1] + b * across[2]) / top
-    return moment / total + min(max(shift, -MOST_SHIFT), MOST_SHIFT), sureness
+    light, a, b = _ball_colour(profile, peak)
+    shift = -RIM_SHIFT * (light * mix[0] + a * mix[1] + b * mix[2]) / top
+    return moment / total + min(max(shift, -MAX_SHIFT), MAX_SHIFT), strength
 
 
 @compiled
-def _own(profile: Floats, peak: int) -> tuple[float, float, float]:
+def _ball_colour(profile: Floats, peak: int) -> tuple[float, float, float]:
     """The ball's brightness and chroma, just inside this edge."""
     inner = max(peak - 4, 0)
     blue, green, red = profile[inner, 0], profile[inner, 1], profile[inner, 2]
@@ -90,29 +92,29 @@ def _own(profile: Floats, peak: int) -> tuple[float, float, float]:
 
 
 @compiled
-def _across(profile: Floats, peak: int) -> tuple[tuple[float, float, float], float]:
-    """The mix of brightness and chroma that shows this edge best, and how many grey levels it is worth.
+def _edge_mix(profile: Floats, peak: int) -> tuple[tuple[float, float, float], float]:
+    """The mix of brightness and chroma that shows this edge best, and its strength in grey levels.
 
-    It shuns the ball's own colour as far as the ball is shaded here, or shade would pass for the edge.
+    The more the ball is shaded here, the less its own colour counts, so that shade is not taken for the edge.
     """
     light, a, b = _change(profile, peak, 3)
-    own_light, own_a, own_b = _own(profile, peak)
+    own_light, own_a, own_b = _ball_colour(profile, peak)
     shade = abs(_change(profile, max(peak - 5, 0), 2)[0])
-    doubt = (SHADE_DOUBT * (shade + RIM_SHADE) / (own_light + 1)) ** 2
+    penalty = (SHADE_PENALTY * (shade + RIM_SHADE) / (own_light + 1)) ** 2
     shared = own_light * light + PLACING_CHROMA * (own_a * a + own_b * b)
-    share = doubt * shared / (1 + doubt * (own_light**2 + PLACING_CHROMA * (own_a**2 + own_b**2)))
+    share = penalty * shared / (1 + penalty * (own_light**2 + PLACING_CHROMA * (own_a**2 + own_b**2)))
     mix = (
         light - share * own_light,
         PLACING_CHROMA * (a - share * own_a),
         PLACING_CHROMA * (b - share * own_b),
     )
-    worth = np.sqrt(abs(mix[0] * light + mix[1] * a + mix[2] * b))
+    strength = np.sqrt(abs(mix[0] * light + mix[1] * a + mix[2] * b))
     beyond = _change(profile, min(peak + 5, len(profile) - 1), 2)
-    clutter = abs(mix[0] * beyond[0] + mix[1] * beyond[1] + mix[2] * beyond[2]) / (worth + 1e-9)
-    return mix, worth / np.sqrt(1 + (CLUTTER_DOUBT * clutter) ** 2)
+    clutter = abs(mix[0] * beyond[0] + mix[1] * beyond[1] + mix[2] * beyond[2]) / (strength + 1e-9)
+    return mix, strength / np.sqrt(1 + (CLUTTER_PENALTY * clutter) ** 2)
 
 
 @compiled
-def _slope(profile: Floats, k: int, across: tuple[float, float, float]) -> float:
+def _slope(profile: Floats, k: int, mix: tuple[float, float, float]) -> float:
     _, a, b = _change(profile, k, 2)  # colour comes in blocks of two pixels
-    return _change(profile, k, 1)[0] * across[0] + (a * across[1] + b * across[2]) / 2
+    return _change(profile, k, 1)[0] * mix[0] + (a * mix[1] + b * mix[2]) / 2

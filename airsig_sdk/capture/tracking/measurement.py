@@ -1,4 +1,4 @@
-"""What one stereo frame says about one ball."""
+"""The measurement of one ball in one stereo frame."""
 
 import math
 from dataclasses import dataclass
@@ -7,29 +7,35 @@ from typing import NamedTuple
 from airsig_sdk.arrays import Floats
 from airsig_sdk.capture.frames import Image, StereoFrame
 from airsig_sdk.capture.tracking.outline import NO_DISC, Disc, Outline, fit_outline
-from airsig_sdk.capture.tracking.pixels import Band
-from airsig_sdk.capture.tracking.stereo import Stereo
+from airsig_sdk.capture.tracking.pixels import ColourRange
+from airsig_sdk.capture.tracking.projection import Projection
 
 
 @dataclass(slots=True)
-class Fix:
-    """A ball measured in one stereo frame. An eye in which it was hidden has None."""
+class Measurement:
+    """A ball's position and its outline in each eye. The outline is None in an eye that cannot see it."""
 
     point: Floats
     outlines: tuple[Outline | None, Outline | None]
     support: float
-    timely: bool = True  # false if the eyes were out of step, and its speed not yet known
+    synchronised: bool = True  # false if the eyes were out of step, and its speed not yet known
+    recoloured: bool = False  # true if the ball no longer has the colour that was learned
 
 
-class Tether(NamedTuple):
-    """The pen's other ball: where it is, how far away it must be, and the last way from it to this one."""
+class LengthConstraint(NamedTuple):
+    """A ball must lie `length_m` from the other ball's `point`. `offset` is the last step from that to it."""
 
     point: Floats
     length_m: float
     offset: Floats
 
+    @property
+    def likeliest(self) -> Floats:
+        """Where the ball is if the pen has not turned."""
+        return self.point + self.offset * (self.length_m / math.hypot(*self.offset))
+
     def crossings(self, origin: Floats, ray: Floats) -> tuple[float, ...]:
-        """How far along a ray this ball can be. Nothing if the pen lies across it, and so says little."""
+        """The distances along a ray that meet the constraint. Empty if the pen lies too nearly across it."""
         closest = float(ray @ (self.point - origin))
         beyond = self.length_m**2 - math.dist(origin + closest * ray, self.point) ** 2
         if beyond < self.length_m**2 / 3:
@@ -37,11 +43,26 @@ class Tether(NamedTuple):
         return closest - math.sqrt(beyond), closest + math.sqrt(beyond)
 
 
-def measure(
-    stereo: Stereo, eye: int, image: Image, guess: Disc, colour: Band, sized: bool, cover: Disc = NO_DISC
+def measure_outline(
+    projection: Projection,
+    eye: int,
+    image: Image,
+    guess: Disc,
+    colour: ColourRange,
+    sized: bool,
+    cover: Disc = NO_DISC,
 ) -> Outline:
-    return Outline(*fit_outline(image, guess, sized, stereo.slant(eye, guess[0], guess[1]), colour, cover))
+    return Outline(
+        *fit_outline(image, guess, sized, projection.slant(eye, guess[0], guess[1]), colour, cover)
+    )
 
 
-def lag(frame: StereoFrame) -> float:
+def sideways(point: Floats, origin: Floats) -> tuple[float, float]:
+    """The step from `origin` to `point` across the picture, at z = 1. It leaves out the noisy depth."""
+    (x, y, z), (from_x, from_y, from_z) = point.tolist(), origin.tolist()
+    return x / z - from_x / from_z, y / z - from_y / from_z
+
+
+def eye_lag(frame: StereoFrame) -> float:
+    """Seconds by which the right picture is later than the left."""
     return 0.0 if frame.right_t is None else frame.right_t - frame.t

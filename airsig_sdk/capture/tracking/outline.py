@@ -7,7 +7,7 @@ import numpy as np
 from airsig_sdk.arrays import Floats
 from airsig_sdk.capture.frames import Image
 from airsig_sdk.capture.tracking.edge import REACH, find_edge, sample
-from airsig_sdk.capture.tracking.pixels import NO_IMAGE, Band, chroma, compile_once, in_band, pixel
+from airsig_sdk.capture.tracking.pixels import NO_IMAGE, ColourRange, chroma, compile_once, in_range, pixel
 from airsig_sdk.compiled import compiled, inner
 
 Disc = tuple[float, float, float]  # x, y, radius
@@ -35,7 +35,12 @@ class Outline(NamedTuple):
 
 @compiled
 def fit_outline(
-    image: Image, guess: Disc, sized: bool, slant: tuple[float, float, float], colour: Band, cover: Disc
+    image: Image,
+    guess: Disc,
+    sized: bool,
+    slant: tuple[float, float, float],
+    colour: ColourRange,
+    cover: Disc,
 ) -> tuple[float, float, float, float, float, float, float, float]:
     """The fields of an `Outline`. If `sized`, the guess's radius is trusted. `cover` hides part of the ball.
 
@@ -63,7 +68,7 @@ def _find_edges(
     image: Image,
     shape: Floats,
     slant: tuple[float, float, float],
-    colour: Band,
+    colour: ColourRange,
     cover: Disc,
     fine: bool,
     edges: Floats,
@@ -99,7 +104,7 @@ def _covered(x: float, y: float, cover: Disc) -> bool:
 def _fit(
     edges: Floats, shape: Floats, expected: Floats, sized: bool, slant: tuple[float, float, float], fine: bool
 ) -> float:
-    """Moves `shape` onto the edges, heeding ever fewer strays. Gives the share of rays that agree."""
+    """Fit `shape` to the edges, rejecting more outliers each round. Returns the share of rays that agree."""
     tight = ON_RIM + 0.035 * shape[2]
     system, row = np.empty((4, 5)), np.ones(5)
     agreeing = 0.0
@@ -119,7 +124,7 @@ def _fit(
                 for i in range(4):
                     for j in range(i, 5):
                         system[i, j] += edges[ray, 2] * trust**2 * row[i] * row[j]
-        # Part of a rim fixes neither size nor stretch, so both are drawn towards what was expected.
+        # Part of a rim determines neither size nor stretch, so both are drawn towards what was expected.
         pulls = 0.0, 0.0, SIZE_PULL if sized else 0.002, (STRETCH_PULL if fine else 0.1) * shape[2] ** 2
         weight = system[0, 0] + system[1, 1] + 1e-6
         for i in range(4):
@@ -133,7 +138,7 @@ def _fit(
 
 @inner
 def _solve(system: Floats) -> None:
-    """The upper triangle of normal equations, in place. LAPACK would import SciPy and take far longer."""
+    """Solve normal equations in place, from their upper triangle. LAPACK is far slower at this size."""
     for i in range(4):
         for below in range(i + 1, 4):
             for j in range(below, 5):
@@ -145,7 +150,7 @@ def _solve(system: Floats) -> None:
 
 
 @inner
-def _inside(image: Image, shape: Floats, colour: Band, cover: Disc) -> tuple[float, float, float]:
+def _inside(image: Image, shape: Floats, colour: ColourRange, cover: Disc) -> tuple[float, float, float]:
     """The share of the inside that has the colour, and that part's hue and saturation."""
     looked = found = a = b = bright = 1e-9
     for k in range(24):  # a sunflower's spiral spreads them evenly
@@ -154,7 +159,7 @@ def _inside(image: Image, shape: Floats, colour: Band, cover: Disc) -> tuple[flo
         if not _covered(x, y, cover):
             looked += 1
             blue, green, red = pixel(image, int(x + 0.5), int(y + 0.5))
-            if in_band(blue, green, red, colour):
+            if in_range(blue, green, red, colour):
                 tint = chroma(blue, green, red)
                 found, a, b, bright = found + 1, a + tint[0], b + tint[1], bright + max(blue, green, red)
     return found / looked, np.degrees(np.arctan2(b, a)), np.hypot(a, b) / bright

@@ -1,4 +1,4 @@
-"""Two balls on a rigid stick."""
+"""Follows the pen as two balls on a rigid stick."""
 
 from __future__ import annotations
 
@@ -10,10 +10,11 @@ import numpy as np
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.capture.frames import StereoFrame
-from airsig_sdk.capture.tracking.ball import CLEAR_SUPPORT, STALE_S, UNCOVERED, Ball
-from airsig_sdk.capture.tracking.measurement import Fix, Tether, lag
-from airsig_sdk.capture.tracking.outline import Disc, Outline
-from airsig_sdk.capture.tracking.stereo import LEFT, RIGHT, Stereo
+from airsig_sdk.capture.tracking.ball import CLEAR_SUPPORT, STALE_S, UNCOVERED, Covers, TrackedBall, rim_seen
+from airsig_sdk.capture.tracking.measurement import LengthConstraint, Measurement, eye_lag
+from airsig_sdk.capture.tracking.outline import Outline
+from airsig_sdk.capture.tracking.projection import LEFT, RIGHT, Projection
+from airsig_sdk.capture.tracking.shifts import ShiftDetector
 from airsig_sdk.stereo.rig import to_signer
 
 TIP, TAIL = 0, 1
@@ -21,20 +22,22 @@ DISPARITY_NOISE = 0.12  # pixels, for a ball in plain view
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Sighting:
+class PenPose:
     """One frame's pen. NaN stands for whatever was not seen.
 
     `points` is (2, 3): tip and tail in metres from the left eye, in the signer's axes.
     `discs` is (2, 2, 3): for the tip and the tail, in the left and the right eye, x, y and radius in pixels.
+    `torn` marks a frame whose picture is torn or shifted, in which nothing counts as seen.
     """
 
     t: float
     points: Floats
     discs: Floats
+    torn: bool = False
 
     @classmethod
-    def empty(cls, t: float) -> Sighting:
-        return cls(t, np.full((2, 3), np.nan), np.full((2, 2, 3), np.nan))
+    def empty(cls, t: float, *, torn: bool = False) -> PenPose:
+        return cls(t, np.full((2, 3), np.nan), np.full((2, 2, 3), np.nan), torn)
 
     @property
     def tip(self) -> Floats:
@@ -46,116 +49,134 @@ class Sighting:
 
     @property
     def seen(self) -> tuple[bool, bool]:
-        """Whether the tip was, and the tail."""
+        """Whether the tip and the tail were seen."""
         return not math.isnan(self.points[TIP, 0]), not math.isnan(self.points[TAIL, 0])
 
 
-class Pen:
+class TrackedPen:
     """`balls` is the tip and the tail, or the tip alone if the tail has yet to show."""
 
-    def __init__(self, stereo: Stereo, balls: list[Ball], length_m: float = math.nan) -> None:
-        self._stereo = stereo
+    def __init__(self, projection: Projection, balls: list[TrackedBall], length_m: float = math.nan) -> None:
+        self._projection = projection
         self.balls = balls
         self.length_m = length_m
         self._lengths = 3
+        self._shifts = ShiftDetector(balls)
 
-    def follow(self, frame: StereoFrame) -> Sighting:
-        fixes: list[Fix | None] = [None] * len(self.balls)
-        nearer, *farther = sorted(range(len(self.balls)), key=lambda index: self.balls[index].point[2])
-        front = self.balls[nearer]
-        fixes[nearer] = near_fix = front.look(frame, tether=self._tether(nearer, frame.t))[0]
-        for index in farther:
-            covers, tether = UNCOVERED, self._tether(index, frame.t, near_fix)
-            left, right = near_fix.outlines if near_fix else (None, None)
-            if left and right:
-                covers = left[:3], right[:3]
-            fixes[index], found = self.balls[index].look(frame, covers, tether)
-            if near_fix and tether and not self._rigid(near_fix, fixes[index]):
-                fixes[index] = self._past_cover(frame, index, tether, covers, found) or fixes[index]
-            self._drop_misfit(frame.t, fixes)
-        for ball, fix in zip(self.balls, fixes, strict=True):
-            if fix:
-                ball.accept(frame, fix)
-        return self._sighting(frame.t, fixes)
+    def follow(self, frame: StereoFrame) -> PenPose:
+        if self._shifts.continues(frame) or self._shifts.starts(frame, found := self._measure(frame)):
+            return PenPose.empty(frame.t, torn=True)
+        for ball, measurement in zip(self.balls, found, strict=True):
+            if measurement:
+                ball.accept(frame, measurement)
+        return self._pose(frame.t, found)
 
-    def reversed(self) -> Pen:
+    def reversed(self) -> TrackedPen:
         """A copy that follows frames backwards, given their times negated."""
         pen = copy(self)
         pen.balls = [ball.reversed() for ball in self.balls]
+        pen._shifts = ShiftDetector(pen.balls)
         return pen
 
-    def _tether(self, index: int, t: float, other_fix: Fix | None = None) -> Tether | None:
+    def _measure(self, frame: StereoFrame) -> list[Measurement | None]:
+        """Measure the nearer ball first, as it may hide part of the other."""
+        measurements: list[Measurement | None] = [None] * len(self.balls)
+        covers, near = UNCOVERED, None
+        for index in sorted(range(len(self.balls)), key=lambda index: self.balls[index].point[2]):
+            ball, constraint = self.balls[index], self._constraint(index, frame.t, near)
+            found, outlines = ball.find(frame, covers, constraint)
+            if not (found and found.support > CLEAR_SUPPORT):
+                found = ball.find_in_new_light(frame, covers, constraint) or found
+            if near and constraint and not self._rigid(near, found):
+                found = self._behind_other_ball(frame, index, constraint, covers, outlines) or found
+            measurements[index] = near = found
+            left, right = found.outlines if found else (None, None)
+            if left and right:
+                covers = left[:3], right[:3]
+        if len(measurements) == 2:
+            self._drop_misfit(frame.t, measurements)
+        return measurements
+
+    def _constraint(
+        self, index: int, t: float, measured: Measurement | None = None
+    ) -> LengthConstraint | None:
         ball, other = self.balls[index], self.balls[index - 1]
-        if other_fix:
-            return Tether(other_fix.point, self.length_m, ball.point - other.point)
+        if measured:
+            return LengthConstraint(measured.point, self.length_m, ball.point - other.point)
         if t - ball.seen_at > STALE_S >= t - other.seen_at:
-            return Tether(other.predict(t), self.length_m, ball.point - other.point)
+            return LengthConstraint(other.predict(t), self.length_m, ball.point - other.point)
         return None
 
-    def _rigid(self, one: Fix, other: Fix | None) -> bool:
+    def _rigid(self, one: Measurement, other: Measurement | None) -> bool:
         if other is None:
             return False
         stretch = abs(math.dist(one.point.tolist(), other.point.tolist()) - self.length_m)
-        timely = one.timely and other.timely
-        return not timely or stretch < self._stereo.length_slack(max(one.point[2], other.point[2]))
+        synchronised = one.synchronised and other.synchronised
+        return not synchronised or stretch < self._projection.length_tolerance(
+            max(one.point[2], other.point[2])
+        )
 
-    def _drop_misfit(self, t: float, fixes: list[Fix | None]) -> None:
-        """If the two cannot be ends of this pen, the less certain is something else."""
-        tip, tail = fixes
+    def _drop_misfit(self, t: float, measurements: list[Measurement | None]) -> None:
+        """Drop the less certain measurement if the two are not a pen's length apart."""
+        tip, tail = measurements
         if tip and tail and not self._rigid(tip, tail):
-            merits = [
-                fix.support - 10 * math.dist(fix.point, ball.predict(t)) - (t - ball.seen_at > STALE_S)
-                for fix, ball in zip((tip, tail), self.balls, strict=True)
+            scores = [
+                measurement.support
+                - 10 * math.dist(measurement.point, ball.predict(t))
+                - (t - ball.seen_at > STALE_S)
+                for measurement, ball in zip((tip, tail), self.balls, strict=True)
             ]
-            fixes[merits.index(min(merits))] = None
+            measurements[scores.index(min(scores))] = None
 
-    def _past_cover(
+    def _behind_other_ball(
         self,
         frame: StereoFrame,
         index: int,
-        near: Tether,
-        covers: tuple[Disc, Disc],
+        near: LengthConstraint,
+        covers: Covers,
         found: list[list[Outline]],
-    ) -> Fix | None:
-        """The far ball, if the near one hides it from just one eye: on the other's ray, a pen's length on."""
-        for eye in (LEFT,) if lag(frame) else (LEFT, RIGHT):
-            outline = max(found[eye], key=lambda one: one.support * one.uncovered)
+    ) -> Measurement | None:
+        """Place a ball that one eye cannot see on the other eye's ray, a pen's length from its partner."""
+        for eye in (LEFT,) if eye_lag(frame) else (LEFT, RIGHT):
+            outline = max(found[eye], key=rim_seen)
             if outline.support < CLEAR_SUPPORT or outline.uncovered < 0.4:
                 continue
-            ray, origin = self._stereo.ray(eye, outline.x, outline.y), self._stereo.origins[eye]
+            ray, origin = self._projection.ray(eye, outline.x, outline.y), self._projection.origins[eye]
             if not (crossings := near.crossings(origin, ray)):
                 continue
             point = origin + crossings[-1] * ray
-            (x, y, radius), cover = self.balls[index].discs(point)[1 - eye], covers[1 - eye]
+            (x, y, radius), cover = self.balls[index].disc(1 - eye, point), covers[1 - eye]
             if math.hypot(x - cover[0], y - cover[1]) < cover[2] + 0.3 * radius:
                 outlines = (outline, None) if eye == LEFT else (None, outline)
-                return Fix(point, outlines, outline.support)
+                return Measurement(point, outlines, outline.support)
         return None
 
-    def _sighting(self, t: float, fixes: list[Fix | None]) -> Sighting:
+    def _pose(self, t: float, measurements: list[Measurement | None]) -> PenPose:
         points, discs = np.full((2, 3), np.nan), np.full((2, 2, 3), np.nan)
-        doubts = []
-        for index, fix in enumerate(fixes):
-            if fix and fix.timely:
-                points[index] = self.balls[index].centre(fix)
-                for eye, outline in enumerate(fix.outlines):
+        variances = []
+        for index, measurement in enumerate(measurements):
+            if measurement and measurement.synchronised:
+                points[index] = self.balls[index].centre(measurement)
+                for eye, outline in enumerate(measurement.outlines):
                     if outline:
                         discs[index, eye] = outline[:3]
-                        doubts.append((DISPARITY_NOISE / (outline.support * outline.uncovered) ** 2) ** 2 / 2)
-        if len(doubts) == 4:
-            self._stiffen(points, (doubts[0] + doubts[1], doubts[2] + doubts[3]))
-        return Sighting(t, to_signer(points), discs)
+                        variances.append((DISPARITY_NOISE / rim_seen(outline) ** 2) ** 2 / 2)
+        if len(variances) == 4:
+            self._fit_length(points, (variances[0] + variances[1], variances[2] + variances[3]))
+        return PenPose(t, to_signer(points), discs)
 
-    def _stiffen(self, points: Floats, disparity_variances: tuple[float, float]) -> None:
-        """Slides both balls along their lines of sight, where stereo is vaguest, towards the pen's length."""
+    def _fit_length(self, points: Floats, disparity_variances: tuple[float, float]) -> None:
+        """Move both balls along their lines of sight, the least certain axis, towards the pen's length."""
         axis = points[TAIL] - points[TIP]
         length = math.hypot(*axis.tolist())
         if max(disparity_variances) < (2 * DISPARITY_NOISE) ** 2:
             self._lengths += 1
             self.length_m += max(1 / self._lengths, 0.01) * (length - self.length_m)
-        sights = points - self._stereo.origins[RIGHT] / 2
-        sights *= self._stereo.depth_per_pixel(1.0) * points[:, 2:]  # metres for a pixel of disparity
+        sights = points - self._projection.origins[RIGHT] / 2
+        sights *= self._projection.depth_per_pixel(1.0) * points[:, 2:]  # metres for a pixel of disparity
         effects = sights @ axis * [-1 / length, 1 / length]
         pulls = effects * disparity_variances
-        across = 0.0005**2 + 0.002**2 / self._lengths
-        points += sights * (pulls * ((self.length_m - length) / (pulls @ effects + across)))[:, None]
+        sideways_variance = 0.0005**2 + 0.002**2 / self._lengths
+        points += (
+            sights * (pulls * ((self.length_m - length) / (pulls @ effects + sideways_variance)))[:, None]
+        )

@@ -12,24 +12,24 @@ from airsig_sdk.compiled import compiled
 
 NO_IMAGE = np.zeros((0, 0, 3), np.uint8)
 # A colour as the inner loops take it: cosine and sine of the hue, cosine of the spread, least saturation.
-Band = tuple[float, float, float, float]
+ColourRange = tuple[float, float, float, float]
 
 
 def compile_once(function: Any, *example: Any) -> None:
-    """Now, so that no frame waits for it, and for whole, halved and read-only pictures alike."""
+    """Now, so that no frame gaps for it, and for whole, halved and read-only pictures alike."""
     picture = types.Array(types.uint8, 3, "A", readonly=True)
     function.compile(tuple(picture if value is NO_IMAGE else typeof(value) for value in example))
     function.disable_compile()
 
 
-def band(hue: float, spread: float, saturation: float) -> Band:
+def colour_range(hue: float, spread: float, saturation: float) -> ColourRange:
     angle = math.radians(hue)
     return math.cos(angle), math.sin(angle), math.cos(math.radians(spread)), float(saturation)
 
 
 def ball_mask(image: Image, colour: Colour) -> Image:
     """255 where a BGR image has this colour, 0 elsewhere: what the tracker takes for a possible ball."""
-    return _mask(np.ascontiguousarray(image), band(colour.hue, colour.spread, colour.saturation))
+    return _mask(np.ascontiguousarray(image), colour_range(colour.hue, colour.spread, colour.saturation))
 
 
 @compiled
@@ -39,7 +39,7 @@ def chroma(blue: float, green: float, red: float) -> tuple[float, float]:
 
 
 @compiled
-def in_band(blue: float, green: float, red: float, colour: Band) -> bool:
+def in_range(blue: float, green: float, red: float, colour: ColourRange) -> bool:
     a, b = chroma(blue, green, red)
     along = a * colour[0] + b * colour[1]
     least = max(MIN_CHROMA, colour[3] * max(blue, green, red))
@@ -55,10 +55,10 @@ def pixel(image: Image, x: int, y: int) -> tuple[float, float, float]:
 
 
 @compiled
-def _mask(image: Image, colour: Band) -> Image:
+def _mask(image: Image, colour: ColourRange) -> Image:
     mask = np.zeros(image.shape[:2], np.uint8)
     for y in range(image.shape[0]):
         for x in range(image.shape[1]):
             blue, green, red = pixel(image, x, y)
-            mask[y, x] = 255 * in_band(blue, green, red, colour)
+            mask[y, x] = 255 * in_range(blue, green, red, colour)
     return mask

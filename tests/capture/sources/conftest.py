@@ -1,3 +1,4 @@
+import threading
 import time
 from types import SimpleNamespace
 
@@ -48,6 +49,7 @@ def plug(monkeypatch):
     class Capture:
         def __init__(self, number):
             self.device, self.count, self.stamp = devices.get(number), 0, 0.0
+            add.openers.append(threading.current_thread())
             if self.device:
                 self.device.open = True
 
@@ -58,8 +60,7 @@ def plug(monkeypatch):
             self.device.settings[setting] = value
 
         def get(self, setting):
-            assert setting == cv2.CAP_PROP_POS_MSEC
-            return self.stamp * 1000
+            return self.stamp * 1000 if setting == cv2.CAP_PROP_POS_MSEC else self.device.settings[setting]
 
         def read(self):
             time.sleep(self.device.step)
@@ -75,5 +76,6 @@ def plug(monkeypatch):
         devices[number] = SimpleNamespace(picture=picture, step=step, clock=clock, settings={}, open=False)
         return devices[number]
 
+    add.openers = []
     monkeypatch.setattr(cv2, "VideoCapture", Capture)
     return add

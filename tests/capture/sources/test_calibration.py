@@ -51,12 +51,13 @@ def test_a_conf_reads_alike_however_it_was_saved(read, text):
         (CONF.replace("fy=271", "fy=0"), "line 3: fy is 0, outside"),
         (CONF.replace("120.5", "0.12"), "line 16: Baseline .* millimetres"),
         (CONF.replace("k2=0.01", "k2=0.01\nk3=0.1\nk4=0.1"), "fisheye"),
+        (CONF + "[LEFT_DISTO]\nk1=0.1\nk2=0.1\nk3=0.1\nk4=0.1\n", "line 21: .*LEFT_DISTO.*fisheye"),
         (CONF.replace(STEREO, ""), "STEREO.* missing"),
         (CONF.replace("RZ_VGA=0.003\n", ""), "has no RZ_VGA"),
         (CONF + "baseline=63\n", "line 21: .*another value on line 16"),
         (CONF * 2000, "too large"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_bad_conf_is_refused_with_its_cause(read, text, cause):
     with pytest.raises(FormatError, match=f"SN1.conf: .*{cause}"):

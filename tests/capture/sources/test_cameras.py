@@ -1,3 +1,5 @@
+import os
+import sys
 import threading
 import time
 from itertools import count, islice
@@ -9,8 +11,10 @@ import pytest
 
 from airsig_sdk import CameraError
 from airsig_sdk.capture import SideBySideCamera, VideoFile, WebcamPair, ZedUsbCamera
+from airsig_sdk.capture.cameras import device as usb_device
 from airsig_sdk.capture.cameras import frame_reader
-from airsig_sdk.capture.cameras.usb import Picture, _Pairing
+from airsig_sdk.capture.cameras.usb import _Pairing
+from airsig_sdk.capture.frames import Picture
 
 DARK, LIGHT = (np.full((240, 320, 3), shade, np.uint8) for shade in (40, 200))
 BOTH = np.hstack([DARK, LIGHT])
@@ -76,6 +80,34 @@ def test_after_a_pause_no_buffered_frame_is_handed_over(plug, conf, clock):
         time.sleep(frame_reader.MAX_LAG_S + 0.05)
         resumed = time.monotonic()
         assert next(frames).t > resumed - frame_reader.MAX_LAG_S / 2
+
+
+def test_a_coarse_monotonic_clock_loses_no_frames(plug, conf, monkeypatch):
+    monkeypatch.setattr(time, "monotonic", lambda: time.perf_counter() // (1 / 64) / 64)
+    plug(0, lambda n: np.full_like(BOTH, n % 256), step=0.004, clock=lambda: 0)
+    with SideBySideCamera(conf) as camera:
+        numbers = [int(frame.left[0, 0, 0]) for frame in islice(camera, 20)]
+    assert set(np.diff(numbers)) == {1}
+
+
+def test_windows_is_spared_its_slow_settings(plug, conf, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    device = plug(0, lambda n: BOTH)
+    with SideBySideCamera(conf):
+        assert cv2.CAP_PROP_FOURCC not in device.settings
+    assert os.environ["OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS"] == "0"
+
+
+def test_macos_asks_on_the_calling_thread_and_waits_for_the_answer(plug, conf, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(usb_device, "PERMISSION_RETRY_S", 0.01)
+    threading.Timer(0.1, plug, (0, lambda n: BOTH)).start()
+    with SideBySideCamera(conf) as camera:
+        assert next(iter(camera)).size == (320, 240)
+    assert plug.openers[0] is threading.current_thread()
+    monkeypatch.setattr(frame_reader, "OPENING_S", 0.05)
+    with pytest.raises(CameraError, match="Privacy & Security"), SideBySideCamera(conf, 1):
+        pass
 
 
 def test_two_webcams_give_each_eye_its_own_time(plug, conf):

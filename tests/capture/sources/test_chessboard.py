@@ -8,11 +8,11 @@ from typer.testing import CliRunner
 
 from airsig_sdk import CameraError, FormatError
 from airsig_sdk.capture import Eye, Rig, StereoCalibration, StereoFrame
-from airsig_sdk.capture.chessboard import Board, View
-from airsig_sdk.capture.chessboard_views import folder_pairs, held_views
+from airsig_sdk.capture.chessboard import BoardView, Chessboard
+from airsig_sdk.capture.chessboard_views import folder_pairs, still_views
 from airsig_sdk.cli import app
 
-BOARD = Board(9, 6, 0.03)
+BOARD = Chessboard(9, 6, 0.03)
 GRID = np.c_[np.mgrid[:9, :6].T.reshape(-1, 2) - (4, 2.5), np.zeros(54)] * BOARD.square
 EYE = Eye([[300, 0, 160], [0, 300, 120], [0, 0, 1]])
 PINHOLES = Rig(EYE, EYE, np.eye(3), [-0.06, 0, 0], (320, 240))
@@ -23,7 +23,7 @@ def views(rig, tilt=0.5):
     for n in range(8):
         turn = cv2.Rodrigues(random.uniform(-tilt, tilt, 3))[0]
         pixels = rig.project(GRID @ turn.T + random.uniform([-0.02, -0.04, 0.5], [0.1, 0.04, 0.6]))
-        yield View(str(n), *(pixels + random.normal(0, 0.05, (2, 54, 2))).astype(np.float32), rig.size)
+        yield BoardView(str(n), *(pixels + random.normal(0, 0.05, (2, 54, 2))).astype(np.float32), rig.size)
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +45,7 @@ def calibrate(*arguments):
 
 def test_the_fit_measures_space_and_leaves_out_a_pair_that_moved(small_rig):
     first, *rest = views(small_rig)
-    fit = BOARD.calibrate([View("moved", first.left, first.right + 5, first.size), *rest])
+    fit = BOARD.calibrate([BoardView("moved", first.left, first.right + 5, first.size), *rest])
     assert fit.left_out == ["moved"]
     measured = fit.rig.triangulate(*small_rig.project([[0, 0, 0.6], [0.1, 0.05, 0.5]]))
     assert np.linalg.norm(measured[0] - measured[1]) == pytest.approx(0.15, abs=0.001)
@@ -53,7 +53,7 @@ def test_the_fit_measures_space_and_leaves_out_a_pair_that_moved(small_rig):
 
 def test_views_that_cannot_give_a_true_calibration_are_refused(small_rig):
     good = list(views(small_rig))
-    swapped = [View(view.name, view.right, view.left, view.size) for view in good]
+    swapped = [BoardView(view.name, view.right, view.left, view.size) for view in good]
     for bad, cause in [(good[:3], "only 3"), (swapped, "swapped"), (list(views(small_rig, 0.02)), "tilt it")]:
         with pytest.raises(CameraError, match=cause):
             BOARD.calibrate(bad)
@@ -62,7 +62,7 @@ def test_views_that_cannot_give_a_true_calibration_are_refused(small_rig):
 def test_only_new_poses_held_still_are_taken(photographs):
     shown = [photographs[n] for n in (0, 1, 2, 2, 2, 3, 2, 2)]
     frames = [StereoFrame.side_by_side(t, picture) for t, picture in enumerate(shown)]
-    assert len(list(held_views(frames, BOARD, 60))) == 1
+    assert len(list(still_views(frames, BOARD, 60))) == 1
 
 
 def test_calibrating_live(plug, photographs, tmp_path, monkeypatch):

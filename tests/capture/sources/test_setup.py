@@ -1,4 +1,5 @@
 import json
+import sys
 from dataclasses import replace
 from itertools import islice
 
@@ -12,6 +13,7 @@ from airsig_sdk import AirSig, CameraError, FormatError, UsageError
 from airsig_sdk.capture import PenSource, SideBySideCamera, StereoFrame, VideoFile, to_signer
 from airsig_sdk.capture.configuration import Setup
 from airsig_sdk.capture.diagnostics import check_calibration
+from airsig_sdk.capture.exposure import has_clipped_ball
 from airsig_sdk.capture.lazy_source import LazySource
 from airsig_sdk.cli import app
 
@@ -27,8 +29,8 @@ def pen(n):
     return np.array([[0.0, 0.04, 0.55], [0.08, -0.06, 0.62]]) + 0.03 * np.sin(n / 6)
 
 
-def picture(rig, n, tip=ORANGE):
-    eyes = [np.full((240, 320, 3), 130, np.uint8) for _ in "lr"]
+def picture(rig, n, tip=ORANGE, wall=130):
+    eyes = [np.full((240, 320, 3), wall, np.uint8) for _ in "lr"]
     for eye, pixels in zip(eyes, rig.project(pen(n)), strict=True):
         for centre, depth, colour in zip(pixels, pen(n)[:, 2], (tip, GREEN), strict=True):
             at = tuple(np.round(centre * 16).astype(int).tolist())
@@ -44,19 +46,19 @@ def test_with_nothing_saved_the_error_says_how_to_set_up():
 
 
 def test_a_list_is_read_on_from_one_capture_to_the_next():
-    held = LazySource([(t, (0, 0, 1), None) for t in range(3)])
-    assert [next(held.points())[0] for _ in range(3)] == [0, 1, 2]
+    source = LazySource([(t, (0, 0, 1), None) for t in range(3)])
+    assert [next(source.points())[0] for _ in range(3)] == [0, 1, 2]
 
 
 def test_the_saved_camera_is_found_without_its_calibration_file(small_rig, film, conf):
     video = film(picture(small_rig, n) for n in range(40))
     assert airsig("setup", "video", video, "--calibration", conf)[0] == 0
     conf.unlink()
-    held = LazySource(None)
-    *_, (t, tip, tail) = held.points()
+    source = LazySource(None)
+    *_, (t, tip, tail) = source.points()
     assert t == pytest.approx(39 / 50)
     assert_allclose([tip, tail], to_signer(pen(39)), atol=0.01)
-    assert list(held.points()) == []
+    assert list(source.points()) == []
 
 
 def test_doctor_misses_a_blue_tip_until_its_colour_is_learned(small_rig, film, conf, tmp_path):
@@ -69,6 +71,43 @@ def test_doctor_misses_a_blue_tip_until_its_colour_is_learned(small_rig, film, c
     code, answer = airsig("doctor")
     assert code == 0
     assert answer["findings"][1]["detail"].startswith("50.0 frames a second")
+
+
+def lit(image, stops):
+    return cv2.convertScaleAbs(image, alpha=2 ** (stops / 2.2))
+
+
+@pytest.mark.parametrize(("stops", "cause"), [(2.6, "overexposed"), (9, "overexposed"), (-8, "too dark")])
+def test_doctor_names_a_wrong_exposure(small_rig, film, conf, stops, cause):
+    video = film(lit(picture(small_rig, n, wall=50), stops) for n in range(10))
+    airsig("setup", "video", video, "--calibration", conf)
+    code, answer = airsig("doctor")
+    assert (code, answer["findings"][-1]["ok"]) == (1, False)
+    assert cause in answer["findings"][-1]["detail"]
+
+
+@pytest.mark.parametrize(
+    ("platform", "seconds", "automatic"), [("linux", lambda x: x / 1e4, 3), ("win32", lambda x: 2.0**x, 1)]
+)
+def test_a_live_camera_is_darkened_until_the_pen_shows(
+    small_rig, plug, conf, monkeypatch, platform, seconds, automatic
+):
+    def exposed(n):
+        asked = device.settings.get(cv2.CAP_PROP_EXPOSURE)
+        share = 1 if asked is None else 100 * seconds(asked)
+        return lit(picture(small_rig, 0, wall=50), 3.6 + np.log2(share))
+
+    device, source = plug(0, exposed), PenSource(SideBySideCamera(conf))
+    monkeypatch.setattr(sys, "platform", platform)
+    with source:
+        assert np.isnan(next(source)[1]).all()
+        assert any(np.isfinite([tip, tail]).all() for _, tip, tail in islice(source, 600))
+    assert device.settings[cv2.CAP_PROP_AUTO_EXPOSURE] == automatic
+
+
+def test_a_white_lamp_or_a_well_lit_pen_does_not_darken_the_camera(small_rig):
+    assert not has_clipped_ball(picture(small_rig, 0, tip=(255, 255, 255)))
+    assert not has_clipped_ball(picture(small_rig, 0))
 
 
 def test_doctor_tells_a_calibration_that_no_longer_fits(small_rig):

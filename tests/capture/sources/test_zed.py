@@ -13,6 +13,7 @@ from airsig_sdk import CameraError
 from airsig_sdk.capture import SvoFile, ZedCamera
 
 WARNINGS = ["CONFIGURATION_FALLBACK", "SENSORS_DATA_REQUIRED", "CORRUPTED_FRAME", "CAMERA_REBOOTING"]
+SETUP_ERRORS = ["CAMERA_FAILED_TO_SETUP", "NVIDIA_DRIVER_OUT_OF_DATE"]
 ERRORS = ["FAILURE", "NO_GPU_DETECTED", "CAMERA_NOT_DETECTED", "INVALID_SVO_FILE", "END_OF_SVOFILE_REACHED"]
 
 
@@ -20,13 +21,15 @@ ERRORS = ["FAILURE", "NO_GPU_DETECTED", "CAMERA_NOT_DETECTED", "INVALID_SVO_FILE
 def sl(request, monkeypatch):
     warnings = ["POTENTIAL_CALIBRATION_ISSUE"] * (request.param == 5) + WARNINGS
     # A plain Enum, which cannot be ordered.
-    code = Enum("ERROR_CODE", [*warnings, "SUCCESS", *ERRORS], start=-len(warnings))
+    code = Enum("ERROR_CODE", [*warnings, "SUCCESS", *ERRORS, *SETUP_ERRORS], start=-len(warnings))
     sl = Box(ERROR_CODE=code, opening="SUCCESS", grabs=repeat("SUCCESS"), stamped=True, saving=True, log=[])
     sl.RESOLUTION, sl.UNIT = Enum("RESOLUTION", "AUTO VGA"), Enum("UNIT", "MILLIMETER METER")
     sl.DEPTH_MODE, sl.VIEW = Enum("DEPTH_MODE", "NONE PERFORMANCE NEURAL"), Enum("VIEW", "LEFT RIGHT")
     sl.TIME_REFERENCE, sl.SVO_COMPRESSION_MODE = Enum("TIME", "IMAGE"), Enum("MODE", "H264 H265")
+    sl.VIDEO_SETTINGS = Enum("VIDEO_SETTINGS", "EXPOSURE AEC_AGC")
 
     class InitParameters:
+        sdk_verbose, enable_image_validity_check = 1, 0
         depth_mode = sl.DEPTH_MODE.NEURAL if request.param == 5 else sl.DEPTH_MODE.PERFORMANCE
         coordinate_units, camera_resolution, camera_fps = sl.UNIT.MILLIMETER, sl.RESOLUTION.AUTO, 0
 
@@ -60,7 +63,13 @@ def sl(request, monkeypatch):
         def grab(self):
             time.sleep(0.001)
             self.count += 1
-            return code[next(sl.grabs, "END_OF_SVOFILE_REACHED")]
+            name = next(sl.grabs, "END_OF_SVOFILE_REACHED")
+            unnoticed = name == "CORRUPTED_FRAME" and not sl.options.enable_image_validity_check
+            return code.SUCCESS if unnoticed else code[name]
+
+        def set_camera_settings(self, setting, value):
+            assert type(value) is int
+            sl.log.append((setting.name, value))
 
         def get_timestamp(self, reference):
             return Box(get_nanoseconds=lambda: sl.stamped * (1_700_000_000 * 10**9 + self.count * 10**7))
@@ -99,8 +108,16 @@ def test_live_is_vga_at_100_fps_without_depth_and_can_record(sl, tmp_path):
         assert next(iter(camera)).left.shape == (376, 672, 3)
     asked = sl.options
     assert (asked.camera_resolution.name, asked.camera_fps, asked.depth_mode.name) == ("VGA", 100, "NONE")
-    assert asked.serial == 123
+    assert (asked.serial, asked.sdk_verbose) == (123, 0)
     assert sl.log == [(str(tmp_path / "new.svo2"), "H264"), "saved", "closed"]
+
+
+def test_the_exposure_is_set_and_left_automatic(sl):
+    with ZedCamera() as camera:
+        camera.set_exposure(0.25)
+        while not sl.log:
+            next(iter(camera))
+    assert sl.log == [("EXPOSURE", 25), ("AEC_AGC", 1), "closed"]
 
 
 def test_a_recording_is_neither_overwritten_nor_silently_lost(sl, svo):
@@ -129,6 +146,8 @@ def test_replay_skips_corrupted_frames_keeps_warned_ones_and_ends(sl, svo, stamp
     ("opening", "then", "cause"),
     [
         ("NO_GPU_DETECTED", "SUCCESS", "setup zed-usb"),
+        ("CAMERA_FAILED_TO_SETUP", "SUCCESS", "UVC driver"),
+        ("NVIDIA_DRIVER_OUT_OF_DATE", "SUCCESS", "update the NVIDIA driver"),
         ("SUCCESS", "CAMERA_NOT_DETECTED", "stopped .*unplugged"),
         ("SUCCESS", "CAMERA_REBOOTING", "sent no picture"),
     ],

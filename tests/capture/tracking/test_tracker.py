@@ -24,8 +24,8 @@ def film(motion=pose, scene=None, seconds=1.0, fps=50, rig=DEFAULT_RIG):
     return SimulatedCamera(stream, scene, rig), np.array([row[1:] for row in stream])
 
 
-def errors_mm(sightings, truth):
-    return 1000 * np.linalg.norm(np.array([one.points for one in sightings]) - truth, axis=2)
+def errors_mm(poses, truth):
+    return 1000 * np.linalg.norm(np.array([one.points for one in poses]) - truth, axis=2)
 
 
 def live(frames, colours=None):
@@ -129,9 +129,9 @@ def test_a_long_wait_before_signing_is_recovered(monkeypatch):
 @pytest.mark.parametrize("covered_s", [(0.3, 0.7), (0.0, 0.8), (0.0, 9.0)])
 def test_a_covered_tail_is_nan_and_the_tip_goes_on(covered_s):
     camera, truth = film(scene=Scene(tail_covered_s=covered_s), seconds=1.2)
-    sightings = track_recording(camera)
-    errors = errors_mm(sightings, truth)
-    covered = np.array([covered_s[0] <= one.t < covered_s[1] for one in sightings])
+    poses = track_recording(camera)
+    errors = errors_mm(poses, truth)
+    covered = np.array([covered_s[0] <= one.t < covered_s[1] for one in poses])
     assert errors[:, 0].max() < 5
     assert np.isnan(errors[covered, 1]).all()
     assert (errors[~covered, 1] < 5).all()
@@ -169,6 +169,45 @@ def test_dropped_green_and_torn_frames():
     assert np.delete(errors, [20, 25, 30], axis=0).max() < 5
 
 
+def tear(image, row, right, down=0):
+    image[row:] = np.roll(image, (down, right), (0, 1))[row:]
+
+
+@pytest.mark.parametrize("fps", [30, 100])
+@pytest.mark.parametrize(
+    "shifts",
+    [[(0, 40)] * 8, [(0, 0, -70)] * 3, [(60, 200)] * 12, [(0, 50), (0, -60), (0, 0, 70), (0, 110)]],
+    ids=["right", "up", "torn far", "each anew"],
+)
+def test_a_burst_of_shifted_frames_is_lost_live_and_in_a_recording(fps, shifts):
+    camera, truth = film(seconds=40 / fps, fps=fps)
+    frames, burst = list(camera), list(range(20, 20 + len(shifts)))
+    for index, shift in zip(burst, shifts, strict=True):
+        tear(frames[index].left, *shift), tear(frames[index].right, *shift)
+    camera.pictures = lambda: ((frame.t, np.hstack([frame.left, frame.right])) for frame in frames)
+    for poses in (live(frames), track_recording(camera)):
+        errors = errors_mm(poses, truth)
+        assert np.isnan(errors[burst]).all()
+        assert np.nanmax(errors) < 5
+        assert np.isfinite(errors[burst[-1] + 3 :]).all()
+
+
+def test_a_camera_that_was_knocked_is_followed_again():
+    camera, truth = film(lambda t: pose(t) + np.array([0.1 * (t > 0.2), 0, 0]), seconds=1.5, fps=30)
+    assert errors_mm(live(camera), truth)[39:].max() < 5
+
+
+@pytest.mark.parametrize("motion", [pose, lambda t: pose(0)], ids=["moving", "still"])
+@pytest.mark.parametrize("gains", [(0.15, 0.5, 1.1), (2.2, 1, 0.5), (0.2, 0.2, 0.2)])
+def test_a_sudden_change_of_light_loses_neither_ball(motion, gains):
+    camera, truth = film(motion, seconds=0.5)
+    frames, gain = list(camera), np.array(gains) ** (1 / 2.2)
+    for frame in frames[12:]:
+        for image in (frame.left, frame.right):
+            image[:] = np.minimum(image * gain, 255)
+    assert errors_mm(live(frames), truth)[12:].max() < 5
+
+
 def test_eyes_out_of_step():
     (left, truth), (right, _) = film(fps=30), film(lambda t: pose(t + 0.012), fps=30)
     pairs = list(zip(left, right, strict=True))
@@ -194,6 +233,16 @@ def test_other_colours_are_learned_from_a_pixel():
     ]:
         with pytest.raises(UsageError, match=cause):
             colours.learn(frames[0].left, **pixels)
+
+
+@pytest.mark.parametrize("order", [("tip", "tail"), ("tail", "tip")])
+def test_a_green_tip_and_an_orange_tail_are_learned_in_either_order(order):
+    camera, truth = film(scene=Scene(tip=Scene.tail, tail=Scene.tip), seconds=0.2)
+    frames, colours = list(camera), BallColours()
+    pixels = dict(zip(("tip", "tail"), DEFAULT_RIG.project(truth[0] * [-1, -1, 1])[0].tolist(), strict=True))
+    for ball in order:
+        colours = BallColours.from_json(colours.learn(frames[0].left, **{ball: pixels[ball]}).to_json())
+    assert errors_mm(live(frames, colours), truth).max() < 3
 
 
 @pytest.mark.parametrize(
