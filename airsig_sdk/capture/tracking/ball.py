@@ -18,7 +18,7 @@ from airsig_sdk.capture.tracking.measurement import (
     Measurement,
     eye_lag,
     measure_outline,
-    sideways,
+    sideways_m,
 )
 from airsig_sdk.capture.tracking.outline import NO_DISC, Disc, Outline
 from airsig_sdk.capture.tracking.pixels import NO_IMAGE, ColourRange, colour_range
@@ -33,6 +33,7 @@ STALE_S = 0.11  # after so long unseen, its velocity says nothing
 IN_STEP_S = 0.001
 # A prediction error is still motion up to a constant, plus a change of speed, plus a multiple of recent ones.
 JUMP_M, JUMP_SPEED, JUMP_RATIO, ERROR_MEMORY_S = 0.015, 1.0, 1.5, 0.5
+NEW_LIGHT_EVERY_S = 0.05
 LEARNED_SPREAD = 17.0  # degrees of hue
 Covers = tuple[Disc, Disc]  # what hides part of the ball in each eye
 UNCOVERED = (NO_DISC, NO_DISC)
@@ -51,6 +52,7 @@ class TrackedBall:
         self._hue, self._saturation = colour.hue, colour.saturation
         self._wide_range = colour_range(colour.hue, colour.spread, colour.saturation)
         self._right_path: tuple[tuple[float, float, float], ...] = ()  # the right eye's last times and pixels
+        self._new_light_failed_at = -math.inf
         self._stretches = (1e-3, 1e-3)
         self._rest = self.point = measurement.point
         self.velocity = np.zeros(3)
@@ -63,10 +65,6 @@ class TrackedBall:
 
     def predict(self, t: float) -> Floats:
         return self.point + self.velocity * min(t - self.seen_at, STALE_S / 2)
-
-    def prediction_error(self, t: float, measurement: Measurement) -> float:
-        """Metres across the picture from the predicted place to the measured one."""
-        return math.hypot(*sideways(measurement.point, self.predict(t))) * float(measurement.point[2])
 
     def max_error(self, t: float) -> float:
         """The largest prediction error that the hand's motion could explain."""
@@ -85,12 +83,18 @@ class TrackedBall:
         self, frame: StereoFrame, covers: Covers, constraint: LengthConstraint | None
     ) -> Measurement | None:
         """Search with the configured colour, as a new tracker would. Only a sure measurement counts."""
+        if abs(frame.t - self._new_light_failed_at) < NEW_LIGHT_EVERY_S:  # most often the ball is only hidden
+            return None
         found = self._find(frame, self._wide_range, covers, constraint)[0]
-        return replace(found, recoloured=True) if found and found.support > SURE_SUPPORT else None
+        if found and found.support > SURE_SUPPORT:
+            return replace(found, recoloured=True)
+        self._new_light_failed_at = frame.t
+        return None
 
     def find_shifted(self, frame: StereoFrame, before: Image = NO_IMAGE) -> Measurement | None:
         """The nearest match anywhere that is shifted alike in both eyes, where the left one has changed."""
-        (x, y, radius), (right_x, right_y, _) = self._guesses(frame, self.predict(frame.t))
+        expected = self.predict(frame.t)
+        (x, y, radius), (right_x, right_y, _) = self._guesses(frame, expected)
         whole, radii = (0.0, 0.0, *map(float, frame.size)), np.array([radius])
         blobs = find_blobs(frame.left, before, self._range, whole, radii, 4)[:, :2].tolist()
         for u, v in sorted(blobs, key=lambda blob: math.dist(blob, (x, y))):
@@ -102,7 +106,8 @@ class TrackedBall:
             point, miss = self._projection.triangulate(left[:2], right[:2])
             # The lens model does not fit a shifted picture, so the match cannot be asked to be exact.
             if min(left.support, right.support) > MIN_SUPPORT and miss < radius / 2:
-                return Measurement(point, (left, right), (left.support + right.support) / 2)
+                support = (left.support + right.support) / 2
+                return Measurement(point, (left, right), support, error_m=sideways_m(point, expected))
         return None
 
     def jump_to(self, t: float, point: Floats) -> None:
@@ -149,7 +154,7 @@ class TrackedBall:
         elapsed = frame.t - self.seen_at
         if 0 < elapsed < STALE_S:
             faded = self._recent_error_m * math.exp(-elapsed / ERROR_MEMORY_S)
-            self._recent_error_m = max(faded, self.prediction_error(frame.t, measurement))
+            self._recent_error_m = max(faded, measurement.error_m)
         if elapsed > 0:
             self.velocity = (measurement.point - self.point) / elapsed if elapsed < STALE_S else np.zeros(3)
         self.point, self.seen_at = measurement.point, frame.t
@@ -162,8 +167,7 @@ class TrackedBall:
             if measurement.recoloured:
                 self._hue, self._saturation = left.hue, left.saturation
             self._learn(measurement.point, left, right)
-        z = float(self.point[2])
-        shift = z * math.hypot(*sideways(self.point, self._rest))
+        z, shift = self.point.item(2), sideways_m(self.point, self._rest)
         if shift > max(0.5 * self.radius_m, 2.5 * z / self._projection.focal) and measurement.support > 0.6:
             self._rest, self.moved_at, self.travel_m = measurement.point, frame.t, self.travel_m + shift
 
@@ -227,7 +231,8 @@ class TrackedBall:
                 strain = abs(math.dist(point.tolist(), constraint.point.tolist()) - constraint.length_m)
                 score -= 0.3 * min(strain / self._projection.length_tolerance(depth), 2.0)
             if misfit < 1.3 and off_course < 1.2 and score > best_score:
-                best, best_score = Measurement(point, (left, right), support, synchronised), score
+                best = Measurement(point, (left, right), support, synchronised, sideways_m(point, expected))
+                best_score = score
         return best
 
     def _in_step(self, frame: StereoFrame, right: Outline) -> tuple[tuple[float, float], bool]:
@@ -254,8 +259,8 @@ class TrackedBall:
         self._saturation += rate * (left.saturation - self._saturation)
         self._range = colour_range(self._hue, LEARNED_SPREAD, 0.55 * self._saturation)
         seen, expected = self._stretches
-        for eye, outline in enumerate((left, right)):
-            stretch = self._projection.slant(eye, outline.x, outline.y)[2]
+        for outline in (left, right):
+            stretch = outline.sphere_stretch
             seen, expected = seen + stretch * outline.stretch, expected + stretch * stretch
         self._stretches = seen, expected
 

@@ -19,6 +19,7 @@ class Measurement:
     outlines: tuple[Outline | None, Outline | None]
     support: float
     synchronised: bool = True  # false if the eyes were out of step, and its speed not yet known
+    error_m: float = 0.0  # across the picture, from where the ball was expected
     recoloured: bool = False  # true if the ball no longer has the colour that was learned
 
 
@@ -52,15 +53,18 @@ def measure_outline(
     sized: bool,
     cover: Disc = NO_DISC,
 ) -> Outline:
-    return Outline(
-        *fit_outline(image, guess, sized, projection.slant(eye, guess[0], guess[1]), colour, cover)
-    )
+    slant = projection.slant(eye, guess[0], guess[1])
+    return Outline._make((*fit_outline(image, guess, sized, slant, colour, cover), slant[2]))
 
 
 def sideways(point: Floats, origin: Floats) -> tuple[float, float]:
     """The step from `origin` to `point` across the picture, at z = 1. It leaves out the noisy depth."""
     (x, y, z), (from_x, from_y, from_z) = point.tolist(), origin.tolist()
     return x / z - from_x / from_z, y / z - from_y / from_z
+
+
+def sideways_m(point: Floats, origin: Floats) -> float:
+    return math.hypot(*sideways(point, origin)) * point.item(2)
 
 
 def eye_lag(frame: StereoFrame) -> float:

@@ -31,6 +31,7 @@ class Outline(NamedTuple):
     uncovered: float
     hue: float
     saturation: float
+    sphere_stretch: float  # the stretch that a sphere would have here
 
 
 @compiled
@@ -42,7 +43,7 @@ def fit_outline(
     colour: ColourRange,
     cover: Disc,
 ) -> tuple[float, float, float, float, float, float, float, float]:
-    """The fields of an `Outline`. If `sized`, the guess's radius is trusted. `cover` hides part of the ball.
+    """An `Outline`'s first fields. If `sized`, the guess's radius is trusted. `cover` hides part of the ball.
 
     `slant` is the direction in which perspective stretches a sphere here, and by what share.
     """

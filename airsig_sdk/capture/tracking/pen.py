@@ -15,10 +15,12 @@ from airsig_sdk.capture.tracking.measurement import LengthConstraint, Measuremen
 from airsig_sdk.capture.tracking.outline import Outline
 from airsig_sdk.capture.tracking.projection import LEFT, RIGHT, Projection
 from airsig_sdk.capture.tracking.shifts import ShiftDetector
+from airsig_sdk.stereo.geometry import dot
 from airsig_sdk.stereo.rig import to_signer
 
 TIP, TAIL = 0, 1
 DISPARITY_NOISE = 0.12  # pixels, for a ball in plain view
+_NO_POINTS, _NO_DISCS = np.full((2, 3), np.nan), np.full((2, 2, 3), np.nan)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,7 +39,7 @@ class PenPose:
 
     @classmethod
     def empty(cls, t: float, *, torn: bool = False) -> PenPose:
-        return cls(t, np.full((2, 3), np.nan), np.full((2, 2, 3), np.nan), torn)
+        return cls(t, _NO_POINTS.copy(), _NO_DISCS.copy(), torn)
 
     @property
     def tip(self) -> Floats:
@@ -152,7 +154,7 @@ class TrackedPen:
         return None
 
     def _pose(self, t: float, measurements: list[Measurement | None]) -> PenPose:
-        points, discs = np.full((2, 3), np.nan), np.full((2, 2, 3), np.nan)
+        points, discs = _NO_POINTS.copy(), _NO_DISCS.copy()
         variances = []
         for index, measurement in enumerate(measurements):
             if measurement and measurement.synchronised:
@@ -167,16 +169,19 @@ class TrackedPen:
 
     def _fit_length(self, points: Floats, disparity_variances: tuple[float, float]) -> None:
         """Move both balls along their lines of sight, the least certain axis, towards the pen's length."""
-        axis = points[TAIL] - points[TIP]
-        length = math.hypot(*axis.tolist())
+        balls = points.tolist()
+        length = math.dist(*balls)
         if max(disparity_variances) < (2 * DISPARITY_NOISE) ** 2:
             self._lengths += 1
             self.length_m += max(1 / self._lengths, 0.01) * (length - self.length_m)
-        sights = points - self._projection.origins[RIGHT] / 2
-        sights *= self._projection.depth_per_pixel(1.0) * points[:, 2:]  # metres for a pixel of disparity
-        effects = sights @ axis * [-1 / length, 1 / length]
-        pulls = effects * disparity_variances
-        sideways_variance = 0.0005**2 + 0.002**2 / self._lengths
-        points += (
-            sights * (pulls * ((self.length_m - length) / (pulls @ effects + sideways_variance)))[:, None]
+        # In plain floats, as NumPy's overhead on six numbers would be a tenth of the whole frame's time.
+        scale, (x, y, z) = self._projection.depth_per_pixel(1.0), self._projection.midpoint
+        sights = [[scale * w * (u - x), scale * w * (v - y), scale * w * (w - z)] for u, v, w in balls]
+        axis = [(tail - tip) / length for tip, tail in zip(*balls, strict=True)]
+        effects = -dot(sights[TIP], axis), dot(sights[TAIL], axis)  # on the length, of a pixel of disparity
+        pulls = effects[TIP] * disparity_variances[TIP], effects[TAIL] * disparity_variances[TAIL]
+        variance = (
+            pulls[TIP] * effects[TIP] + pulls[TAIL] * effects[TAIL] + 0.0005**2 + 0.002**2 / self._lengths
         )
+        gain = (self.length_m - length) / variance
+        points += [[gain * pull * step for step in sight] for pull, sight in zip(pulls, sights, strict=True)]

@@ -25,6 +25,7 @@ class Projection:
         self.baseline = rig.baseline
         self.focal = float(rig.left.focal[0])
         self.origins = np.zeros(3), rig.right_origin
+        self.midpoint = (rig.right_origin / 2).tolist()
         self._lenses = rig.left.lens, rig.right.lens
         self._rotations = np.eye(3), np.ascontiguousarray(rig.rotation)
 
@@ -70,7 +71,9 @@ def _ray(lens: Floats, rotation: Floats, column: float, row: float) -> Floats:
     x, y = u, v
     for _ in range(20):
         radial, dx, dy = distortion(lens, x, y)
-        x, y = (u - dx) / radial, (v - dy) / radial
+        last_x, last_y, x, y = x, y, (u - dx) / radial, (v - dy) / radial
+        if abs(x - last_x) + abs(y - last_y) < 1e-9:
+            break
     ray = np.empty(3)
     for axis in range(3):
         ray[axis] = (x * rotation[0, axis] + y * rotation[1, axis] + rotation[2, axis]) / math.sqrt(

@@ -36,13 +36,9 @@ class ShiftDetector:
             if ball.measured < 3 or frame.t - ball.seen_at > STALE_S:
                 continue
             found = near or (ball.find_shifted(frame, before) if before.size else None)
-            if (
-                found
-                and found.synchronised
-                and ball.prediction_error(frame.t, found) > ball.max_error(frame.t)
-            ):
+            if found and found.synchronised and found.error_m > ball.max_error(frame.t):
                 self._shifted, self._index = copy(ball), index
-                small = ball.prediction_error(frame.t, found) < SMALL_JUMP_M
+                small = found.error_m < SMALL_JUMP_M
                 self._deadline = frame.t + (SMALL_JUMP_S if small else MAX_BURST_S)
                 self._offset, self._jumps = np.zeros(2), 0
                 self._jump(self._shifted, frame, found)
