@@ -20,7 +20,7 @@ from numba.extending import overload, register_jitable
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 COMPILING = "AirSig is compiling for this machine, as it does once after an install. Please wait."
-_OPTIONS: dict[str, Any] = {
+_OPTIONS: Any = {
     "error_model": "numpy",
     # NaN marks a lost point and infinity a closed cell, so only the fast-math flags that keep both are set.
     "fastmath": {"reassoc", "contract", "arcp", "nsz"},
