@@ -60,7 +60,7 @@ StereoCalibration([DEFAULT_RIG]).write("rig.conf")
 print(*typer.main.get_command(app).commands)
 """
 NEED_AN_EXTRA = {
-    "torch": ["train out --data .", "reproduce ours .", "gestures default --retrain out --data ."],
+    "torch": ["train out --data .", "reproduce slit-cnn-2 .", "gestures default --retrain out --data ."],
     "psycopg": ["users --database postgresql:///none?host={here} --key-file key"],
 }
 
