@@ -22,11 +22,14 @@ from airsig_sdk.results import (
     AuditEntry,
     Candidate,
     Enrolment,
+    EnrolmentProgress,
     Flaw,
     Identification,
     Match,
+    Origin,
     Quality,
     Reason,
+    UserInfo,
     Verification,
 )
 from airsig_sdk.sample import Kind, Layout, Sample
@@ -48,6 +51,7 @@ __all__ = [
     "CaptureTimeoutError",
     "Enrolment",
     "EnrolmentError",
+    "EnrolmentProgress",
     "Flaw",
     "FormatError",
     "Identification",
@@ -55,6 +59,7 @@ __all__ = [
     "Layout",
     "Match",
     "Matcher",
+    "Origin",
     "Quality",
     "Reason",
     "Sample",
@@ -63,6 +68,7 @@ __all__ = [
     "StoreError",
     "StoreKeyError",
     "UsageError",
+    "UserInfo",
     "Verification",
 ]
 

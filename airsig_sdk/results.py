@@ -5,6 +5,7 @@ Names are left out of every repr, since a repr ends up in logs.
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from datetime import datetime
 
-    from airsig_sdk.sample import Layout
+    from airsig_sdk.sample import Kind, Layout
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,21 @@ class Enrolment:
         return sum(self.scores) / self.takes
 
 
+@dataclass(frozen=True)
+class EnrolmentProgress:
+    """An enrolment after a take: it has `takes` of the `needed`. `flaw` says why it did not advance."""
+
+    takes: int
+    needed: int
+    message: str  # for the signer
+    flaw: Flaw | None = None
+    enrolment: Enrolment | None = None  # once the template is stored
+
+    @property
+    def done(self) -> bool:
+        return self.enrolment is not None
+
+
 # Every other refusal can arise only for a name that exists, or only for one that does not: all read alike.
 _MESSAGES = {
     Reason.ACCEPTED: "Signature accepted.",
@@ -100,6 +116,10 @@ class Decision:
     @property
     def message(self) -> str:
         """The one field that is safe to show the signer: it never tells whether a name exists."""
+        if math.isinf(self.retry_after):
+            return "Too many failed attempts. Please ask for the account to be unlocked."
+        if self.retry_after:
+            return "Too many failed attempts. Please wait, then try again."
         return _MESSAGES.get(self.reason, "Signature not recognised.")
 
     def __bool__(self) -> bool:
@@ -122,6 +142,46 @@ class Identification(Decision):
     """Who signed. `candidates` are the nearest users who are not locked, best first, let in or not."""
 
     candidates: tuple[Candidate, ...] = ()
+
+
+class Origin(StrEnum):
+    """How a take came into a template."""
+
+    ENROLLED = "enrolled"
+    ACCEPTED = "accepted"
+    VOUCHED = "vouched"
+
+
+@dataclass(frozen=True)
+class TakeInfo:
+    time: datetime | None  # None if release 0.1 enrolled it
+    origin: Origin
+
+
+@dataclass(frozen=True)
+class TemplateInfo:
+    layout: Layout
+    takes: tuple[TakeInfo, ...]
+
+
+@dataclass(frozen=True)
+class UserInfo:
+    """What an operator may know of a user. It holds no signature."""
+
+    name: str = field(repr=False)
+    templates: tuple[TemplateInfo, ...]
+    last_success: datetime | None
+    failures: int  # in a row
+    retry_after: float  # seconds; infinite when only an operator can unlock
+    recent_scores: tuple[float, ...]  # of the latest attempts that were compared and no copies, oldest first
+
+    @property
+    def kinds(self) -> tuple[Kind, ...]:
+        return tuple(dict.fromkeys(template.layout.kind for template in self.templates))
+
+    @property
+    def locked(self) -> bool:
+        return self.retry_after > 0
 
 
 class Action(StrEnum):

@@ -1,29 +1,31 @@
-"""`AirSig`, which wires the matcher, the policies and the store together."""
+"""`AirSig`, which joins the registry of users to a source of points."""
 
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Iterable
+from contextlib import suppress
 from os import PathLike
 from typing import Self
 
 from airsig_sdk.capture.lazy_source import LazySource, Source
-from airsig_sdk.errors import AlreadyEnrolledError, UsageError
-from airsig_sdk.gestures.capture_session import TIMEOUT_S, CaptureSession
+from airsig_sdk.errors import StoreError
+from airsig_sdk.gestures.capture_session import TIMEOUT_S, CaptureSession, warm_up_gate
 from airsig_sdk.gestures.commands import Detector
 from airsig_sdk.gestures.events import Listener
 from airsig_sdk.gestures.segmentation import CANCEL_COMMAND, START_COMMAND
-from airsig_sdk.matching import MAX_REFERENCES, Matcher, Template
+from airsig_sdk.matching import Matcher
 from airsig_sdk.matching.matcher import Model, Security
 from airsig_sdk.modality import AIR
-from airsig_sdk.policy import check_agreement, checked_takes, judge
+from airsig_sdk.policy import judge
 from airsig_sdk.preprocessing import preprocess
-from airsig_sdk.registry.audit import entry, read_trail
+from airsig_sdk.registry.administrator import Administrator
 from airsig_sdk.registry.authenticator import Authenticator
-from airsig_sdk.registry.export import export_user
+from airsig_sdk.registry.enroller import Enroller
+from airsig_sdk.registry.enrolment_session import EnrolmentSession
 from airsig_sdk.registry.gallery import Gallery
 from airsig_sdk.registry.names import normal_name
-from airsig_sdk.registry.storage import open_store, require_path, store_errors
-from airsig_sdk.results import Action, AuditEntry, Enrolment, Identification, Quality, Verification
-from airsig_sdk.sample import Sample, require_sample
+from airsig_sdk.registry.storage import open_store
+from airsig_sdk.registry.warm_up import warm_up
+from airsig_sdk.results import AuditEntry, Enrolment, Identification, Quality, UserInfo, Verification
+from airsig_sdk.sample import Sample
 from enrolment_db import Backup, Database, Key
 
 
@@ -32,7 +34,8 @@ class AirSig:
 
     `database` is the path of an SQLite file or a SQLAlchemy URL. `key` is 32 bytes, their 64 hexadecimal
     digits, or the `Path` of a key file. Each defaults to a file in `AIRSIG_HOME`, else in the user's data
-    folder; `AIRSIG_KEY` comes before the default key file, which a server never uses.
+    folder; `AIRSIG_KEY` comes before the default key file, which a server never uses. Unless `create` is
+    False, a store is made where there is none.
 
     `source` is a camera or any iterable of `(t, tip, tail or None)`; by default, the camera that
     `airsig setup` saved. `start`, `cancel`, `detector` and `on_event` are those of `Gate`, and `timeout` is
@@ -45,6 +48,7 @@ class AirSig:
         key: Key | None = None,
         source: Source | None = None,
         *,
+        create: bool = True,
         model: Model = "default",
         security: Security = "standard",
         calibration: str | PathLike[str] | None = None,
@@ -55,7 +59,7 @@ class AirSig:
         timeout: float = TIMEOUT_S,
     ) -> None:
         self._source = LazySource(source)
-        self._flow = CaptureSession(
+        self._capture = CaptureSession(
             self._source.points,
             start=start,
             cancel=cancel,
@@ -63,10 +67,12 @@ class AirSig:
             on_event=on_event,
             timeout=timeout,
         )
-        self._matcher = Matcher(model=model, security=security, calibration=calibration)
-        self._store = open_store(database, key)
-        self._gallery = Gallery(self._store, self._matcher)
-        self._guard = Authenticator(self._store, self._gallery, self._matcher)
+        self.matcher = Matcher(model=model, security=security, calibration=calibration)
+        self._store = open_store(database, key, create=create)
+        self._gallery = Gallery(self._store, self.matcher)
+        self._enroller = Enroller(self._store, self._gallery, self.matcher)
+        self._authenticator = Authenticator(self._store, self._gallery, self.matcher)
+        self._administrator = Administrator(self._store)
 
     def __enter__(self) -> Self:
         return self
@@ -75,98 +81,93 @@ class AirSig:
         self.close()
 
     def close(self) -> None:
-        self._flow.close()
+        self._capture.close()
         self._source.close()
         self._store.close()
 
     def capture(self, user: str | None = None) -> Sample:
         """Wait for the start command, and give the signature that follows, with `user` as its claim."""
-        return self._flow.capture(None if user is None else normal_name(user))
+        return self._capture.capture(None if user is None else normal_name(user))
 
     def cancel(self) -> None:
         """Stop the capture or live enrolment that is under way. Any thread may call it."""
-        self._flow.cancel()
+        self._capture.cancel()
 
-    @store_errors()
+    def warm_up(self) -> None:
+        """Compile and load now, so that the first signer does not wait. It stores nothing."""
+        warm_up(self.matcher, self._gallery)
+        warm_up_gate()
+
     def enrol(
         self, user: str, samples: Iterable[Sample] | None = None, *, replace: bool = False
     ) -> Enrolment:
         """Store a template made from three or more takes, or from five that it captures if given none."""
-        name = normal_name(user)
-        if replace not in (True, False):
-            raise UsageError("replace must be True or False")
-        if samples is None:
-            if not replace and self._gallery.get(name, AIR) is not None:
-                raise AlreadyEnrolledError
-            samples = self._flow.takes(self.check, self._vetted)
-        if not isinstance(samples, Iterable):
-            raise UsageError("samples must be a list with a Sample for each take, or None to capture them")
-        takes = [require_sample(take) for take in islice(samples, MAX_REFERENCES + 1)]
-        template, scores = self._vetted(takes)
-        if replace:
-            self._guard.retire(name, template.layout.modality)
-        self._gallery.add(name, template, replace=replace, audit=entry(Action.ENROL))
-        return Enrolment(name, template.layout, tuple(scores))
+        if samples is not None:
+            return self._enroller.enrol(user, samples, replace=replace)
+        self._enroller.require_free(user, AIR, replace=replace)
+        session = self.begin_enrolment(user, replace=replace)
+        try:
+            return self._capture.enrol(session.add)
+        finally:
+            with suppress(StoreError):  # closed or out of reach: the takes then expire
+                session.discard()
 
-    @store_errors()
+    def begin_enrolment(self, user: str, *, replace: bool = False) -> EnrolmentSession:
+        """Start to enrol take by take. Any process can carry on, given the result's `id`."""
+        return EnrolmentSession.begin(self._store, self._enroller, user, replace=replace)
+
+    def resume_enrolment(self, id: str) -> EnrolmentSession:
+        """The enrolment that `begin_enrolment` gave this id, unless it has expired."""
+        return EnrolmentSession.resume(self._store, self._enroller, id)
+
     def verify(self, sample: Sample, user: str | None = None) -> Verification:
         """Check the claim in `user`, or else in `sample.user`."""
-        claim = require_sample(sample).user if user is None else user
-        if claim is None:
-            raise UsageError("verify needs a claim: pass user=, or a sample that has one; or call identify")
-        return self._guard.verify(require_sample(sample), normal_name(claim))
+        return self._authenticator.verify(sample, user)
 
-    @store_errors()
     def identify(self, sample: Sample) -> Identification:
         """Find who signed, if anyone enrolled did. A claim in the sample is ignored."""
-        return self._guard.identify(require_sample(sample))
-
-    @store_errors()
-    def unlock(self, user: str) -> bool:
-        """For an operator: end a user's lockout, and say whether there is such a user."""
-        return self._guard.unlock(normal_name(user))
-
-    @store_errors()
-    def audit(self, user: str | None = None, *, limit: int | None = None) -> list[AuditEntry]:
-        """The audit trail, or one user's part of it, oldest first. `limit` keeps only the newest."""
-        return read_trail(self._store, None if user is None else normal_name(user), limit)
+        return self._authenticator.identify(sample)
 
     def check(self, sample: Sample) -> Quality:
         """Judge one take's quality. Nothing is stored."""
         return judge(preprocess(sample))
 
-    @store_errors()
-    def delete(self, user: str) -> bool:
-        """Remove a user's name, takes and templates, and say whether there was such a user."""
-        return self._store.delete(normal_name(user), audit=entry(Action.DELETE))
-
-    @store_errors()
     def users(self) -> list[str]:
         """The enrolled names, sorted."""
-        return self._store.users()
+        return self._administrator.users()
 
-    @store_errors()
+    def user(self, name: str) -> UserInfo | None:
+        """A user's templates, lock state and recent scores; None if nobody has the name."""
+        return self._administrator.user(name)
+
+    def takes(self, user: str) -> list[Sample]:
+        """For an operator: the signatures in a user's templates. Never show them to a signer."""
+        return self._administrator.takes(user)
+
+    def unlock(self, user: str) -> bool:
+        """For an operator: end a user's lockout, and say whether there is such a user."""
+        return self._administrator.unlock(user)
+
+    def audit(self, user: str | None = None, *, limit: int | None = None) -> list[AuditEntry]:
+        """The audit trail, or one user's part of it, oldest first. `limit` keeps only the newest."""
+        return self._administrator.audit(user, limit)
+
+    def delete(self, user: str) -> bool:
+        """Remove a user's name, takes and templates, and say whether there was such a user."""
+        return self._administrator.delete(user)
+
     def export(self, user: str, folder: str | PathLike[str]) -> None:
         """Write a user's takes as CSV, and all else about them as JSON, to a new folder. Unencrypted."""
-        export_user(self._store, normal_name(user), require_path(folder))
+        self._administrator.export(user, folder)
 
-    @store_errors()
     def backup(self, path: str | PathLike[str], key: Key | None = None) -> Backup:
         """Write the store to a new file, encrypted with `key` or else the store's own."""
-        return self._store.backup(require_path(path), key)
+        return self._administrator.backup(path, key)
 
-    @store_errors()
     def restore(self, path: str | PathLike[str], key: Key | None = None) -> int:
         """Fill a store that has no users from a backup, and count the users."""
-        return self._store.restore(require_path(path), key)
+        return self._administrator.restore(path, key)
 
-    @store_errors()
     def rotate_key(self, key: Key) -> bool:
         """Encrypt the store anew under `key`; False if it already was. If cut off, call it again."""
-        return self._store.rotate_key(key)
-
-    def _vetted(self, takes: Sequence[Sample]) -> tuple[Template, list[float]]:
-        template = self._matcher.template_of(checked_takes(takes))
-        scores = self._matcher.agreement(template)
-        check_agreement(scores)
-        return template, scores
+        return self._administrator.rotate_key(key)

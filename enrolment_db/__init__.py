@@ -5,39 +5,57 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from enrolment_db.attempts import HISTORY_ENTRIES, Attempts
-    from enrolment_db.audit import AUDIT_ENTRIES, Entry
-    from enrolment_db.backup import Backup
+    from enrolment_db.audit_trail import AUDIT_ENTRIES
+    from enrolment_db.backup import Backup, check_backup
     from enrolment_db.database import Database, is_server
-    from enrolment_db.dossier import Dossier
-    from enrolment_db.errors import BadKeyError, DamagedError, NewerStoreError, SlotTakenError, StoreError
+    from enrolment_db.exceptions import (
+        BadKeyError,
+        DamagedError,
+        NewerStoreError,
+        RefusedError,
+        SlotTakenError,
+        StorageError,
+    )
+    from enrolment_db.forking import delaying_forks
     from enrolment_db.keys import Key, new_key, parse_key
-    from enrolment_db.records import Parts, Record
+    from enrolment_db.pending_enrolments import PendingEnrolment
+    from enrolment_db.records import AddedTake, Parts, Record, WholeRecord
     from enrolment_db.store import Store
+    from enrolment_db.tenants import Changes
+    from enrolment_db.unknown_names import UnknownName
+    from enrolment_db.user_data import UserData
 
 __all__ = [
     "AUDIT_ENTRIES",
     "HISTORY_ENTRIES",
+    "AddedTake",
     "Attempts",
     "Backup",
     "BadKeyError",
+    "Changes",
     "DamagedError",
     "Database",
-    "Dossier",
-    "Entry",
     "Key",
     "NewerStoreError",
     "Parts",
+    "PendingEnrolment",
     "Record",
+    "RefusedError",
     "SlotTakenError",
+    "StorageError",
     "Store",
-    "StoreError",
+    "UnknownName",
+    "UserData",
+    "WholeRecord",
+    "check_backup",
+    "delaying_forks",
     "is_server",
     "new_key",
     "parse_key",
 ]
 
 # Imported at first use, so that `atomic_files` can be used without loading SQLAlchemy.
-_MODULES = ("keys", "errors", "database", "attempts", "audit", "records", "dossier", "backup", "store")
+_MODULES = ("store", "attempts", "audit_trail", "backup", "database", "exceptions", "keys", "records")
 
 
 def __getattr__(name: str) -> object:

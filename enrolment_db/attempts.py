@@ -2,135 +2,176 @@
 
 The history lies in pages, so that reading it takes few decryptions and adding to it rewrites little. The
 state is sealed with a count of the entries, so that none can go missing unseen.
+
+Each entry has a version from 0 to 255, which says how it was made. A page is a list of entries, then their
+versions, then zeros. Format 0001 wrote no versions, so its entries have version 0.
 """
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import bindparam, delete, insert
 
-from enrolment_db import audit as trail
+from enrolment_db import audit_trail, records, tenants, user_rows
+from enrolment_db.byte_lists import join_list, split_list_and_rest
 from enrolment_db.database import OVERFLOW_BYTES
-from enrolment_db.errors import DamagedError
+from enrolment_db.encrypted_database import Transaction
+from enrolment_db.exceptions import DamagedError, StorageError
 from enrolment_db.keyring import Keyring, place
-from enrolment_db.packing import pack, unpack
-from enrolment_db.schema import history, records, users
-from enrolment_db.statements import deleting, inserting, updating
-from enrolment_db.vault import Session
+from enrolment_db.records import AddedTake, Record
+from enrolment_db.schema import history
+from enrolment_db.statements import deleting, selecting, updating
+
+HistoryEntry = tuple[int, bytes]  # its version and its data
 
 HISTORY_ENTRIES = 512
 _PAGE_ENTRIES = 32
 _COUNT = struct.Struct("<Q")
 
-_SAVE_STATE = updating(users.c.attempts)
-PAGES = select(history.c.page, history.c.sealed).where(history.c.owner == bindparam("owner"))
-_ADD_PAGE = inserting(history)
-_SAVE_PAGE = updating(history.c.sealed)
-_PRUNE = delete(history).where(history.c.owner == bindparam("owner"), history.c.page < bindparam("page"))
-_CLEAR = deleting(history.c.owner)
-_HOLDS = select(records.c.owner).where(records.c.revision == bindparam("revision"))
+_PAGES = selecting(history, history.c.user_id)
+_ADD_PAGE = insert(history)
+_SAVE_PAGE = updating(history)
+_PRUNE = delete(history).where(history.c.user_id == bindparam("user_id"), history.c.page < bindparam("page"))
+_CLEAR = deleting(history.c.user_id)
 
 
 class Attempts:
     """One user's attempts, inside a transaction. A new user's state is empty."""
 
-    def __init__(self, session: Session, owner: bytes, sealed: bytes) -> None:
-        self._session, self._owner = session, owner
-        self._count, self.state = unseal_state(session.keyring, owner, sealed)
-        self._entries: list[bytes] | None = None
+    def __init__(self, transaction: Transaction, user_id: bytes, sealed: bytes) -> None:
+        self._transaction, self._user_id = transaction, user_id
+        self._count, self.state = unseal_state(transaction.keyring, user_id, sealed)
+        self._entries: list[HistoryEntry] | None = None
 
     @classmethod
     def start(
-        cls, session: Session, owner: bytes, state: bytes = b"", entries: Sequence[bytes] = ()
+        cls,
+        transaction: Transaction,
+        user_id: bytes,
+        state: bytes = b"",
+        entries: Sequence[HistoryEntry] = (),
     ) -> "Attempts":
-        """Discard what there was."""
-        session.cursor.run(_CLEAR, owner=owner)
+        """Set a user's state and history, discarding what there was."""
+        transaction.write(_CLEAR, user_id=user_id)
         for page, first in enumerate(range(0, len(entries), _PAGE_ENTRIES)):
-            sealed = _sealed_page(session.keyring, owner, page, entries[first : first + _PAGE_ENTRIES])
-            session.cursor.run(_ADD_PAGE, owner=owner, page=page, sealed=sealed)
-        return cls(session, owner, _save_state(session, owner, len(entries), state))
+            sealed = _sealed_page(transaction.keyring, user_id, page, entries[first : first + _PAGE_ENTRIES])
+            transaction.write(_ADD_PAGE, user_id=user_id, page=page, sealed=sealed)
+        return cls(transaction, user_id, _save_state(transaction, user_id, len(entries), state))
 
     @classmethod
-    def mended(cls, session: Session, owner: bytes, sealed: bytes) -> "Attempts":
+    def mended(cls, transaction: Transaction, user_id: bytes, sealed: bytes) -> "Attempts":
         """The attempts, without whatever is damaged."""
         state = b""
         try:
-            attempts = cls(session, owner, sealed)
+            attempts = cls(transaction, user_id, sealed)
             state = attempts.state
-            attempts.history()
+            attempts.whole_history()
         except DamagedError:
-            return cls.start(session, owner, state)
+            return cls.start(transaction, user_id, state)
         return attempts
 
-    def holds(self, revision: int) -> bool:
-        """Whether the record of that revision is still this user's. It stays so while the lock is held."""
-        return self._session.cursor.run(_HOLDS, revision=revision) == [(self._owner,)]
+    def holds(self, record: Record) -> bool:
+        """Whether the record is this user's, and still as it was read. It stays so while the lock is held."""
+        return self._row(record) is not None
 
-    def history(self) -> list[bytes]:
-        """The latest HISTORY_ENTRIES entries, oldest first."""
+    def history(self, version: int) -> list[bytes]:
+        """Those of the latest HISTORY_ENTRIES entries that have this version, oldest first."""
+        return [data for its_version, data in self.whole_history() if its_version == version]
+
+    def whole_history(self) -> list[HistoryEntry]:
         return self._kept()[-HISTORY_ENTRIES:]
 
     def save(
-        self, state: bytes | None = None, *, remember: bytes | None = None, audit: bytes | None = None
+        self, state: bytes | None = None, *, remember: HistoryEntry | None = None, audit: bytes | None = None
     ) -> None:
         """Set the state, add an entry to the history and one to the audit trail; each is optional."""
         state = self.state if state is None else state
         if remember is not None:
             self._remember(remember)
         if remember is not None or state != self.state:
-            _save_state(self._session, self._owner, self._count, state)
+            _save_state(self._transaction, self._user_id, self._count, state)
             self.state = state
         if audit is not None:
-            trail.add(self._session, self._owner, audit)
+            audit_trail.add(self._transaction, self._user_id, audit)
 
-    def _kept(self) -> list[bytes]:
+    def update(
+        self,
+        record: Record,
+        summary: bytes,
+        template: bytes,
+        *,
+        add: Iterable[AddedTake] = (),
+        drop: Iterable[int] = (),
+    ) -> None:
+        """Change a record that the user `holds`, and add and drop added takes, the latter by number.
+
+        The record keeps its id and its enrolled takes, and gets a new version. Call this last: on a server,
+        the tenant's other updates wait from here until the commit.
+        """
+        if (row := self._row(record)) is None:
+            raise StorageError("the record has changed since it was read")
+        records.change_takes(self._transaction, row, add, drop)
+        records.save(self._transaction, row, b"template", template)
+        records.save(
+            self._transaction, row, b"summary", summary, version=tenants.next_version(self._transaction)
+        )
+
+    def _row(self, record: Record) -> records.RecordRow | None:
+        row = records.unchanged(self._transaction, record)
+        return row if row and row.user_id == self._user_id else None
+
+    def _kept(self) -> list[HistoryEntry]:
         if self._entries is None:
-            pages: dict[int, bytes] = dict(self._session.cursor.run(PAGES, owner=self._owner))
-            entries = []
+            pages = {
+                page: sealed for _, page, sealed in self._transaction.read(_PAGES, user_id=self._user_id)
+            }
+            entries: list[HistoryEntry] = []
             for page in range(self._first_page(), -(-self._count // _PAGE_ENTRIES)):
-                data = self._session.keyring.unseal(pages.get(page), page_place(self._owner, page))
-                entries += unpack(data)
+                data = self._transaction.keyring.unseal(pages.get(page), page_place(self._user_id, page))
+                items, versions = split_list_and_rest(data)
+                entries += zip(versions.ljust(len(items), b"\0"), items, strict=False)
             if len(entries) != self._count - self._first_page() * _PAGE_ENTRIES:
                 raise DamagedError
             self._entries = entries
         return self._entries
 
-    def _remember(self, entry: bytes) -> None:
-        cursor, keyring = self._session
-        entries = self._kept()
+    def _remember(self, entry: HistoryEntry) -> None:
+        transaction, user_id, entries = self._transaction, self._user_id, self._kept()
         entries.append(entry)
         page, earlier = divmod(self._count, _PAGE_ENTRIES)
         self._count += 1
-        sealed = _sealed_page(keyring, self._owner, page, entries[-1 - earlier :])
+        sealed = _sealed_page(transaction.keyring, user_id, page, entries[-1 - earlier :])
         if earlier:
-            cursor.run(_SAVE_PAGE, at_owner=self._owner, at_page=page, value=sealed)
+            transaction.write(_SAVE_PAGE, at_user_id=user_id, at_page=page, sealed=sealed)
         else:
-            cursor.run(_PRUNE, owner=self._owner, page=self._first_page())
-            cursor.run(_ADD_PAGE, owner=self._owner, page=page, sealed=sealed)
+            transaction.write(_PRUNE, user_id=user_id, page=self._first_page())
+            transaction.write(_ADD_PAGE, user_id=user_id, page=page, sealed=sealed)
 
     def _first_page(self) -> int:
         return max(0, self._count - HISTORY_ENTRIES) // _PAGE_ENTRIES
 
 
-def unseal_state(keyring: Keyring, owner: bytes, sealed: bytes) -> tuple[int, bytes]:
+def unseal_state(keyring: Keyring, user_id: bytes, sealed: bytes) -> tuple[int, bytes]:
     """How many entries the history has ever had, and the state."""
-    data = keyring.unseal(sealed, state_place(owner))
+    data = keyring.unseal(sealed, state_place(user_id))
     return _COUNT.unpack_from(data)[0], data[_COUNT.size :]
 
 
-def state_place(owner: bytes) -> bytes:
-    return place(b"attempts", owner)
+def state_place(user_id: bytes) -> bytes:
+    return place(b"attempts", user_id)
 
 
-def page_place(owner: bytes, page: int) -> bytes:
-    return place(b"history", owner, page)
+def page_place(user_id: bytes, page: int) -> bytes:
+    return place(b"history", user_id, page)
 
 
-def _save_state(session: Session, owner: bytes, count: int, state: bytes) -> bytes:
-    sealed = session.keyring.seal(_COUNT.pack(count) + state, state_place(owner))
-    session.cursor.run(_SAVE_STATE, at_owner=owner, value=sealed)
+def _save_state(transaction: Transaction, user_id: bytes, count: int, state: bytes) -> bytes:
+    sealed = transaction.keyring.seal(_COUNT.pack(count) + state, state_place(user_id))
+    user_rows.set_attempts(transaction, user_id, sealed)
     return sealed
 
 
-def _sealed_page(keyring: Keyring, owner: bytes, page: int, entries: Sequence[bytes]) -> bytes:
-    return keyring.seal(pack(entries).ljust(OVERFLOW_BYTES, b"\0"), page_place(owner, page))
+def _sealed_page(keyring: Keyring, user_id: bytes, page: int, entries: Sequence[HistoryEntry]) -> bytes:
+    versions, items = zip(*entries, strict=True)
+    data = join_list(items) + bytes(versions)
+    return keyring.seal(data.ljust(OVERFLOW_BYTES, b"\0"), page_place(user_id, page))

@@ -5,20 +5,21 @@ import sqlite3
 import sys
 import threading
 import time
+import weakref
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from enum import Enum
 from pathlib import Path
-from typing import Any
 
-from sqlalchemy import URL, ClauseElement, Engine, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import OperationalError
 
 from enrolment_db.atomic_files import create_if_missing
-from enrolment_db.errors import StoreError, failing_as
+from enrolment_db.exceptions import StorageError, failing_as
+from enrolment_db.forking import close_before_forks, delaying_forks
 from enrolment_db.schema import audit, records, users
 
 Database = str | os.PathLike[str]
-Row = tuple[Any, ...]
 
 # SQLite keeps the end of a longer value, and so its nonce, on pages that it never copies.
 OVERFLOW_BYTES = 4096
@@ -33,7 +34,7 @@ _SERVER_WRITE = (
 _OPTIONS = {"hide_parameters": True, "isolation_level": "AUTOCOMMIT"}
 
 
-class Access(Enum):
+class Mode(Enum):
     """How a transaction begins, in SQLite and in PostgreSQL."""
 
     STATEMENT = ("", "")
@@ -44,129 +45,111 @@ class Access(Enum):
     SCHEMA = ("BEGIN IMMEDIATE", f"{_SERVER_WRITE} SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
 
 
-class Cursor:
-    """Runs statements that SQLAlchemy compiled once. Its own `execute` would cost more than most of them."""
+class ConnectionPool:
+    """Connections to a PostgreSQL server or an SQLite file. With `create`, a missing file is made."""
 
-    def __init__(self, link: "Link", raw: Any) -> None:
-        self._link, self._raw = link, raw
-
-    def run(self, statement: ClauseElement, **values: object) -> list[Row]:
-        text, constants = self._link.compiled(statement)
-        self._raw.execute(text, constants | values)
-        return self._raw.fetchall() if self._raw.description else []
-
-
-class _Queue:
-    """A lock that a busy thread cannot take again ahead of one that waits."""
-
-    def __init__(self) -> None:
-        self._next, self._held = threading.Lock(), threading.Lock()
-
-    def __enter__(self) -> None:
-        with self._next:
-            self._held.acquire()
-
-    def __exit__(self, *_: object) -> None:
-        self._held.release()
-
-
-class Link:
-    """A pool of connections to a PostgreSQL server, or to an SQLite file, which is created if need be."""
-
-    def __init__(self, database: Database) -> None:
-        self.engine = _engine(database)
-        self.is_sqlite = self.engine.dialect.name == "sqlite"
-        self._driver_error = self.engine.dialect.loaded_dbapi.Error
-        self._compiled: dict[ClauseElement, tuple[str, dict[str, Any]]] = {}
+    def __init__(self, database: Database, *, create: bool = True) -> None:
+        self._engine = _engine(database, create)
+        self.is_sqlite = self._engine.dialect.name == "sqlite"
         self._closed = False
-        self._process = os.getpid()
-        self._writer = _Queue()  # SQLite would have threads poll
+        self._used_by: int | None = None  # the process whose connections may be open
+        self._in_use: weakref.WeakSet[Connection] = weakref.WeakSet()
+        self._next_writer, self._writer = threading.Lock(), threading.Lock()
+        # Left to the collector, a dropped pool's connections could live on across a fork.
+        weakref.finalize(self, self._engine.dispose).atexit = False
+        close_before_forks(self)
 
     def close(self) -> None:
         self._closed = True
-        self.engine.dispose(close=self._process == os.getpid())
+        with delaying_forks():
+            self.close_idle()
 
-    def begin(self, access: Access) -> str:
-        return access.value[not self.is_sqlite]
-
-    def compiled(self, statement: ClauseElement) -> tuple[str, dict[str, Any]]:
-        if statement not in self._compiled:
-            compiled = statement.compile(dialect=self.engine.dialect)
-            self._compiled[statement] = str(compiled), dict(compiled.params or {})
-        return self._compiled[statement]
+    def close_idle(self) -> None:
+        """Close the connections that are not in use. The next transaction opens a new one."""
+        if self._used_by == os.getpid():
+            self._engine.dispose()
+            if not self._in_use:
+                self._used_by = None
 
     @contextmanager
-    def transaction(self, access: Access) -> Iterator[Cursor]:
-        begin = self.begin(access)
-        with self._connection() as connection, self._writer if "IMMEDIATE" in begin else nullcontext():
-            raw = connection.cursor()
-            try:
-                if begin:
-                    raw.execute(begin)
-                yield Cursor(self, raw)
-                if begin:
-                    connection.commit()
-            except BaseException:
-                with suppress(self._driver_error):
-                    connection.rollback()
-                raise
+    def transaction(self, mode: Mode) -> Iterator[Connection]:
+        """Committed when the block ends without an exception, and otherwise rolled back."""
+        begin = mode.value[not self.is_sqlite]
+        with self._connection(writing="IMMEDIATE" in begin) as connection:
+            if begin:
+                connection.exec_driver_sql(begin)
+            yield connection
+            connection.commit()
 
-    def log_ahead(self) -> None:
-        """With SQLite's write-ahead log, a commit is one sync, and readers hold up no writer."""
+    def use_write_ahead_log(self) -> None:
+        """Make a commit one sync, and let readers hold up no writer."""
         if self.is_sqlite:
-            self._insist("PRAGMA journal_mode = WAL", "another process keeps the store busy")
+            self._retry_while_busy("PRAGMA journal_mode = WAL", "another process keeps the store busy")
 
-    def scrub(self) -> None:
+    def erase_old_data(self) -> None:
         """Leave no copy in SQLite's files of what was deleted or overwritten."""
         if self.is_sqlite:
-            self._refill_small_tables()
-            self._insist(
+            self._rewrite_small_tables()
+            self._retry_while_busy(
                 "PRAGMA wal_checkpoint(TRUNCATE)",
                 "the change is saved, but a long read keeps old data in SQLite's log: call again later",
             )
 
-    def _refill_small_tables(self) -> None:
+    def _rewrite_small_tables(self) -> None:
         """Even with `secure_delete`, a row that SQLite moved to another page may leave a copy behind."""
-        with self._connection() as connection, self._writer:
-            try:
-                connection.execute("PRAGMA foreign_keys = OFF")  # or emptying a table would cascade
-                connection.execute("BEGIN IMMEDIATE")
-                for table in (users, records, audit):
-                    connection.execute(f"CREATE TEMP TABLE kept AS SELECT * FROM {table.name}")
-                    connection.execute(f"DELETE FROM {table.name}")
-                    connection.execute(f"INSERT INTO {table.name} SELECT * FROM temp.kept")
-                    connection.execute("DROP TABLE temp.kept")
-                connection.commit()
-            finally:
-                connection.rollback()
-                connection.execute("PRAGMA foreign_keys = ON")
+        with self._connection(writing=True) as connection:
+            connection.detach()  # a connection without foreign keys must never go back into the pool
+            connection.exec_driver_sql("PRAGMA foreign_keys = OFF")  # or emptying a table would cascade
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            for table in (users, records, audit):
+                connection.exec_driver_sql(f"CREATE TEMP TABLE kept AS SELECT * FROM {table.name}")
+                connection.exec_driver_sql(f"DELETE FROM {table.name}")
+                connection.exec_driver_sql(f"INSERT INTO {table.name} SELECT * FROM temp.kept")
+                connection.exec_driver_sql("DROP TABLE temp.kept")
+            connection.commit()
 
-    def _insist(self, pragma: str, complaint: str) -> None:
-        """SQLite does not wait for every lock that these need."""
+    def _retry_while_busy(self, pragma: str, complaint: str) -> None:
+        """SQLite does not wait for every lock that these pragmas need."""
         deadline = time.monotonic() + _WAIT_S
-        with self._connection() as connection, self._writer:
+        with self._connection(writing=True) as connection:
             while time.monotonic() < deadline:
                 try:
-                    if connection.execute(pragma).fetchall()[0][0] != 1:  # a checkpoint's word for busy
+                    if connection.exec_driver_sql(pragma).scalar() != 1:  # a checkpoint's word for busy
                         return
-                except sqlite3.OperationalError as error:
-                    if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                except OperationalError as error:
+                    if getattr(error.orig, "sqlite_errorcode", 0) & 0xFF != sqlite3.SQLITE_BUSY:
                         raise
                 time.sleep(0.005)
-        raise StoreError(complaint)
+        raise StorageError(complaint)
 
     @contextmanager
-    def _connection(self) -> Iterator[Any]:
+    def _connection(self, *, writing: bool) -> Iterator[Connection]:
+        """`writing` queues this process's writers to an SQLite file, which would otherwise poll for it."""
+        with delaying_forks(), failing_as("cannot use the store"):
+            self._check_usable()
+            if writing:
+                # Only `with` takes these locks, so an interrupt cannot leave one held. The first stops a
+                # busy thread from writing again ahead of one that waits.
+                with self._next_writer, self._writer:
+                    pass
+            with self._writer if writing else nullcontext(), self._engine.connect() as connection:
+                try:
+                    self._in_use.add(connection)
+                    yield connection
+                finally:
+                    self._in_use.discard(connection)
+
+    def _check_usable(self) -> None:
         if self._closed:
-            raise StoreError("the store is closed")
-        if self._process != os.getpid():  # after a fork, the pooled connections are the parent's
-            self.engine.dispose(close=False)
-            self._process, self._writer = os.getpid(), _Queue()
-        with (
-            failing_as("cannot use the store", self._driver_error),
-            closing(self.engine.raw_connection()) as pooled,
-        ):
-            yield pooled.driver_connection
+            raise StorageError("the store is closed")
+        if self._used_by not in (None, os.getpid()):
+            if self.is_sqlite:
+                raise StorageError(
+                    "this process was forked with the SQLite store in use, inside a transaction or behind "
+                    "Python's back, and could lose what it writes: first use the store after the fork"
+                )
+            self._engine.dispose(close=False)  # the pooled connections are the parent's
+        self._used_by = os.getpid()
 
 
 def is_server(database: Database) -> bool:
@@ -175,21 +158,21 @@ def is_server(database: Database) -> bool:
 
 def _url(database: Database) -> URL:
     if not isinstance(database, str | os.PathLike):
-        raise StoreError(f"database must be a path or a URL, not {type(database).__name__}")
+        raise StorageError(f"database must be a path or a URL, not {type(database).__name__}")
     name = os.fspath(database)
     with failing_as("database is not a valid path or URL"), suppress(ValueError):  # it may quote a password
         if "\0" not in name:
             return make_url(name) if "://" in name else URL.create("sqlite", database=name)
-    raise StoreError("database is not a valid path or URL")
+    raise StorageError("database is not a valid path or URL")
 
 
-def _engine(database: Database) -> Engine:
+def _engine(database: Database, create: bool) -> Engine:
     url = _url(database)
     if url.drivername in ("sqlite", "sqlite+pysqlite"):
-        return _sqlite(url)
+        return _sqlite(url, create)
     if url.drivername in ("postgres", "postgresql", "postgresql+psycopg"):
         return _postgresql(url)
-    raise StoreError("database must be an SQLite file or a postgresql:// URL (whose driver is psycopg)")
+    raise StorageError("database must be an SQLite file or a postgresql:// URL (whose driver is psycopg)")
 
 
 def _postgresql(url: URL) -> Engine:
@@ -200,29 +183,31 @@ def _postgresql(url: URL) -> Engine:
         return create_engine(url, pool_pre_ping=True, **_OPTIONS)
     except ImportError:
         command = f'"{sys.executable}" -m pip install "psycopg[binary]>=3.2"'
-        raise StoreError(f"PostgreSQL needs the driver in the postgres extra: run {command}") from None
+        raise StorageError(f"PostgreSQL needs the driver in the postgres extra: run {command}") from None
 
 
-def _sqlite(url: URL) -> Engine:
+def _sqlite(url: URL, create: bool) -> Engine:
     if not url.database or url.database == ":memory:" or "uri" in url.query:
-        raise StoreError(
+        raise StorageError(
             "an SQLite store needs the plain path of a file: in memory, enrolments would be lost"
         )
     path = Path(url.database).expanduser().resolve()
-    create_if_missing(path)
-    if path.is_file() and path.stat().st_size == 0:
-        path.chmod(0o600)  # the caller may have made it; SQLite gives its log the same mode
+    if create:
+        create_if_missing(path)
+        if path.is_file() and path.stat().st_size == 0:
+            with suppress(PermissionError):  # FAT has no modes
+                path.chmod(0o600)  # the caller may have made it; SQLite gives its log the same mode
+    elif not path.exists():
+        raise StorageError(f"there is no store at {path}")
     url = url.set(database=str(path))
-    engine = create_engine(
-        url, paramstyle="named", max_overflow=-1, connect_args={"timeout": _WAIT_S}, **_OPTIONS
-    )
+    engine = create_engine(url, max_overflow=-1, connect_args={"timeout": _WAIT_S}, **_OPTIONS)
     event.listen(engine, "connect", _configure_sqlite)
     return engine
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.executescript(
-        "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA; "
-        "PRAGMA temp_store = MEMORY"
+        "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; "
+        "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON"  # macOS's plain sync stops at the drive's cache
     )
     connection.text_factory = lambda text: text.decode(errors="replace")  # damage must spoil one row only

@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from enrolment_db.atomic_files import create_if_missing
-from enrolment_db.errors import BadKeyError
+from enrolment_db.exceptions import BadKeyError
 
 Key = bytes | str | PathLike[str]
 

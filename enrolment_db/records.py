@@ -1,115 +1,178 @@
-"""A record's three parts, each sealed by itself and bound to its owner, slot and revision."""
+"""A user's record in one slot: three parts and any added takes, each sealed and bound to that record."""
 
+import struct
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, bindparam, select, update
+from sqlalchemy import bindparam, insert, select, update
 
-from enrolment_db.attempts import unseal_state
-from enrolment_db.database import Row
-from enrolment_db.errors import DamagedError, SlotTakenError, log
-from enrolment_db.keyring import Keyring, place
-from enrolment_db.owners import name_of
-from enrolment_db.schema import records, sources, state, templates, users
-from enrolment_db.statements import deleting, inserting, updating
-from enrolment_db.vault import Session
+from enrolment_db import tenants
+from enrolment_db.byte_lists import join_list, split_list
+from enrolment_db.database import OVERFLOW_BYTES
+from enrolment_db.encrypted_database import Transaction
+from enrolment_db.exceptions import DamagedError, SlotTakenError, log
+from enrolment_db.keyring import place
+from enrolment_db.schema import added_takes, records, sources, state, templates
+from enrolment_db.statements import deleting, selecting, updating
+
+TABLES = {b"summary": records, b"template": templates, b"source": sources}
+_TAKE_HEADER = struct.Struct("<qd")
+
+_NEXT_ID = update(state).values(last_record_id=state.c.last_record_id + 1).returning(state.c.last_record_id)
+_ROWS = select(*records.c["record_id", "user_id", "slot", "version", "enrolled_at"])
+_OF_USER = _ROWS.where(records.c.user_id == bindparam("user_id"))
+_BY_ID = _ROWS.where(records.c.record_id == bindparam("record_id"))
+_IN_SLOT = (records.c.tenant == bindparam("tenant"), records.c.slot == bindparam("slot"))
+_IDS = select(records.c.record_id).where(*_IN_SLOT)
+_SUMMARIES = _IDS.add_columns(records.c.user_id, records.c.sealed).where(
+    records.c.version > bindparam("after")
+)
+_OLDEST_FIRST = _SUMMARIES.order_by(records.c.version)
+_NEWEST = _SUMMARIES.order_by(records.c.version.desc()).limit(1)
+_REMOVE = deleting(records.c.record_id)
+_ADD = {part: insert(table) for part, table in TABLES.items()}
+_SAVE = {part: updating(table) for part, table in TABLES.items()}
+_READ = {part: selecting(table, table.c.record_id) for part, table in TABLES.items()}
+_TAKES = selecting(added_takes, added_takes.c.record_id).order_by(added_takes.c.number)
+_ADD_TAKE = insert(added_takes)
+_DROP_TAKE = deleting(added_takes.c.record_id, added_takes.c.number)
 
 
 class Parts(NamedTuple):
     summary: bytes  # small, and read for all users at once
     template: bytes  # read for every attempt
-    source: bytes  # rarely read
+    source: bytes  # the enrolled takes: rarely read, and never changed
 
     def __repr__(self) -> str:
         return "<Parts>"
 
 
 @dataclass(frozen=True)
+class AddedTake:
+    """A take that joined a record after enrolment."""
+
+    number: int  # chosen by the caller, and unique within the record
+    time: float  # seconds since 1970
+    origin: str  # such as "accepted" or "vouched"
+    data: bytes = field(repr=False)
+
+    def to_bytes(self) -> bytes:
+        return join_list([_TAKE_HEADER.pack(self.number, self.time), self.origin.encode(), self.data])
+
+    @classmethod
+    def from_bytes(cls, joined: bytes) -> "AddedTake":
+        header, origin, data = split_list(joined)
+        number, time = _TAKE_HEADER.unpack(header)
+        return cls(number, time, origin.decode(), data)
+
+
+@dataclass(frozen=True)
+class WholeRecord:
+    parts: Parts
+    enrolled_at: float | None  # seconds since 1970; None for a record from format 0001
+    added_takes: tuple[AddedTake, ...] = ()
+
+
+@dataclass(frozen=True)
 class Record:
+    """What an attempt needs of a record."""
+
     user: str = field(repr=False)
     slot: str
-    revision: int  # the store's revision when this was put, which no other record ever has
+    id: int  # no other record ever has it, not even the one that replaces this
+    version: int  # the tenant's version when this was put or last updated
     template: bytes = field(repr=False)
     state: bytes = field(repr=False)  # of the user's attempts, as it was when this was read
 
 
-TABLES = {b"summary": records, b"template": templates, b"source": sources}
+class RecordRow(NamedTuple):
+    id: int
+    user_id: bytes
+    slot: str
+    version: int
+    enrolled_at: float | None
 
-REVISION = select(state.c.revision)
-REVISIONS = select(records.c.revision).where(records.c.slot == bindparam("slot"))
-_ADVANCE = update(state).values(revision=state.c.revision + 1).returning(state.c.revision)
-_OWNED = select(records.c.slot, records.c.revision).where(records.c.owner == bindparam("owner"))
-_SUMMARIES = select(records.c.revision, records.c.owner, records.c.sealed).order_by(records.c.revision)
-_SUMMARIES = _SUMMARIES.where(records.c.slot == bindparam("slot"), records.c.revision > bindparam("after"))
-_WITH_USER = select(
-    users.c.owner, users.c.name, users.c.attempts, records.c.slot, records.c.revision, templates.c.sealed
-).select_from(users.join(records).outerjoin(templates))
-BY_NAME = _WITH_USER.where(users.c.lookup == bindparam("lookup"), records.c.slot == bindparam("slot"))
-_OWNER = select(records.c.owner).where(records.c.revision == bindparam("revision"))
-_REMOVE = deleting(records.c.revision)
-_ADD = {part: inserting(table) for part, table in TABLES.items()}
-_SAVE = {part: updating(table.c.sealed) for part, table in TABLES.items()}
-_READ = {
-    part: select(table.c.sealed).where(table.c.revision == bindparam("revision"))
-    for part, table in TABLES.items()
-}
+    def place(self, part: bytes) -> bytes:
+        return place(part, self.user_id, self.id, self.slot)
+
+    def take_place(self, number: object) -> bytes:
+        return self.place(f"take {number}".encode())
 
 
-@cache
-def by_revisions(count: int) -> Select[Any]:
-    return _WITH_USER.where(records.c.revision.in_([bindparam(f"r{n}") for n in range(count)]))
+def of_user(transaction: Transaction, user_id: bytes) -> dict[str, RecordRow]:
+    """A user's records, by slot."""
+    return {row.slot: RecordRow(*row) for row in transaction.read(_OF_USER, user_id=user_id)}
 
 
-def unseal_record(keyring: Keyring, row: Row) -> Record:
-    """From a row of `BY_NAME` or `by_revisions`."""
-    owner, name, attempts, slot, revision, sealed = row
-    template = keyring.unseal(sealed, place(b"template", owner, revision, slot))
-    _, state = unseal_state(keyring, owner, attempts)
-    return Record(name_of(keyring, owner, name), slot, revision, template, state)
+def unchanged(transaction: Transaction, record: Record) -> RecordRow | None:
+    """The record's row, unless it was updated, replaced or deleted since it was read."""
+    rows = transaction.read(_BY_ID, record_id=record.id)
+    return RecordRow(*rows[0]) if rows and rows[0].version == record.version else None
 
 
-def advance(session: Session) -> int:
-    return session.cursor.run(_ADVANCE)[0][0]
+def ids(transaction: Transaction, slot: str) -> set[int]:
+    return {id_ for (id_,) in transaction.read(_IDS, tenant=transaction.tenant, slot=slot)}
 
 
-def owned(session: Session, owner: bytes) -> dict[str, int]:
-    """The revision in each of an owner's slots."""
-    return dict(session.cursor.run(_OWNED, owner=owner))
-
-
-def owner_of(session: Session, revision: int) -> bytes | None:
-    rows = session.cursor.run(_OWNER, revision=revision)
-    return rows[0][0] if rows else None
-
-
-def add(session: Session, owner: bytes, slot: str, parts: Parts, *, replace: bool) -> int:
-    if (old := owned(session, owner).get(slot)) is not None:
+def add(transaction: Transaction, user_id: bytes, slot: str, whole: WholeRecord, *, replace: bool) -> int:
+    if old := of_user(transaction, user_id).get(slot):
         if not replace:
             raise SlotTakenError(f"this user already has a record in slot {slot!r}")
-        session.cursor.run(_REMOVE, revision=old)
-    revision = advance(session)
-    for part, data in zip(TABLES, parts, strict=True):
-        sealed = session.keyring.seal(data, place(part, owner, revision, slot))
-        session.cursor.run(_ADD[part], revision=revision, owner=owner, slot=slot, sealed=sealed)
-    return revision
+        transaction.write(_REMOVE, record_id=old.id)
+    version = tenants.next_version(transaction, removed=int(old is not None))
+    row = RecordRow(transaction.read(_NEXT_ID)[0][0], user_id, slot, version, whole.enrolled_at)
+    own = {"user_id": user_id, "slot": slot, "version": version, "enrolled_at": whole.enrolled_at}
+    for part, data in zip(TABLES, whole.parts, strict=True):
+        columns = own | {"tenant": transaction.tenant} if part == b"summary" else {}
+        sealed = transaction.keyring.seal(data, row.place(part))
+        transaction.write(_ADD[part], record_id=row.id, sealed=sealed, **columns)
+    change_takes(transaction, row, whole.added_takes)
+    return row.id
 
 
-def read(session: Session, part: bytes, owner: bytes, slot: str, revision: int) -> bytes:
-    rows = session.cursor.run(_READ[part], revision=revision)
-    return session.keyring.unseal(rows[0][0] if rows else None, place(part, owner, revision, slot))
+def read(transaction: Transaction, row: RecordRow, part: bytes) -> bytes:
+    rows = transaction.read(_READ[part], record_id=row.id)
+    return transaction.keyring.unseal(rows[0].sealed if rows else None, row.place(part))
 
 
-def save(session: Session, part: bytes, owner: bytes, slot: str, revision: int, data: bytes) -> None:
-    sealed = session.keyring.seal(data, place(part, owner, revision, slot))
-    session.cursor.run(_SAVE[part], at_revision=revision, value=sealed)
+def read_takes(transaction: Transaction, row: RecordRow) -> tuple[AddedTake, ...]:
+    return tuple(
+        AddedTake.from_bytes(transaction.keyring.unseal(sealed, row.take_place(number)))
+        for _, number, sealed in transaction.read(_TAKES, record_id=row.id)
+    )
 
 
-def summaries(session: Session, slot: str, after: int) -> dict[int, bytes]:
-    found, unseal = {}, session.keyring.unseal
-    for revision, owner, sealed in session.cursor.run(_SUMMARIES, slot=slot, after=after):
+def read_whole(transaction: Transaction, row: RecordRow) -> WholeRecord:
+    parts = Parts(*(read(transaction, row, part) for part in TABLES))
+    return WholeRecord(parts, row.enrolled_at, read_takes(transaction, row))
+
+
+def save(transaction: Transaction, row: RecordRow, part: bytes, data: bytes, **columns: Any) -> None:
+    sealed = transaction.keyring.seal(data, row.place(part))
+    transaction.write(_SAVE[part], at_record_id=row.id, sealed=sealed, **columns)
+
+
+def change_takes(
+    transaction: Transaction, row: RecordRow, add: Iterable[AddedTake], drop: Iterable[int] = ()
+) -> None:
+    for number in drop:
+        transaction.write(_DROP_TAKE, record_id=row.id, number=number)
+    for take in add:
+        sealed = transaction.keyring.seal(
+            take.to_bytes().ljust(OVERFLOW_BYTES, b"\0"), row.take_place(take.number)
+        )
+        transaction.write(_ADD_TAKE, record_id=row.id, number=take.number, sealed=sealed)
+
+
+def summaries(transaction: Transaction, slot: str, after: int, newest_only: bool) -> dict[int, bytes]:
+    found, unseal = {}, transaction.keyring.unseal
+    statement = _NEWEST if newest_only else _OLDEST_FIRST
+    for id_, user_id, sealed in transaction.read(
+        statement, tenant=transaction.tenant, slot=slot, after=after
+    ):
         try:
-            found[revision] = unseal(sealed, place(b"summary", owner, revision, slot))
+            found[id_] = unseal(sealed, place(b"summary", user_id, id_, slot))
         except DamagedError as error:  # `skipping_damage` would double the time of this loop
             log.warning("skipped: %s", error)
     return found

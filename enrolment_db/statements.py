@@ -1,19 +1,20 @@
-"""The shapes of statement that every table needs. Their parameters are named after the columns."""
+"""The shapes of statement that every table needs. Build each once: that costs more than running it."""
 
 from typing import Any
 
-from sqlalchemy import Column, Delete, Insert, Table, Update, bindparam, delete, insert, update
+from sqlalchemy import Column, Delete, Select, Table, Update, bindparam, delete, select, update
 
 
-def inserting(table: Table) -> Insert:
-    return insert(table).values({column: bindparam(column.name) for column in table.c}).inline()
+def selecting(table: Table, where: Column[Any]) -> Select[Any]:
+    """The rows whose column equals the parameter of the same name."""
+    return select(table).where(where == bindparam(where.name))
 
 
-def deleting(column: Column[Any]) -> Delete:
-    return delete(column.table).where(column == bindparam(column.name))
+def deleting(*where: Column[Any]) -> Delete:
+    """Deletes the rows whose columns equal the parameters of the same names."""
+    return delete(where[0].table).where(*(column == bindparam(column.name) for column in where))
 
 
-def updating(column: Column[Any]) -> Update:
-    """Sets the column to the parameter `value`, in the row that `at_<key column>` names."""
-    row = (key == bindparam(f"at_{key.name}") for key in column.table.primary_key)
-    return update(column.table).where(*row).values({column: bindparam("value")})
+def updating(table: Table) -> Update:
+    """Sets the columns that are given as parameters, in the row that `at_<key column>` names."""
+    return update(table).where(*(key == bindparam(f"at_{key.name}") for key in table.primary_key))

@@ -1,132 +1,163 @@
-"""Each user's sealed records, one to a slot, with their attempts and the audit trail."""
+"""One tenant's view of a store: users' sealed records, one to a slot, their attempts and the audit trail."""
 
+import copy
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
+from typing import Self
 
-from enrolment_db import audit as trail
-from enrolment_db import backup, dossier, owners, records, rotation
+from enrolment_db import (
+    audit_trail,
+    backup,
+    pending_enrolments,
+    record_queries,
+    records,
+    rotation,
+    tenants,
+    user_data,
+    user_rows,
+)
 from enrolment_db.attempts import Attempts
-from enrolment_db.audit import Entry
+from enrolment_db.audit_trail import StoredEntry
 from enrolment_db.backup import Backup
-from enrolment_db.database import Access, Database
-from enrolment_db.dossier import Dossier
-from enrolment_db.errors import DamagedError, failing_as, skipping_damage
-from enrolment_db.keys import Key, load_key
-from enrolment_db.records import Parts, Record
-from enrolment_db.vault import Session, Vault
+from enrolment_db.database import Database, Mode
+from enrolment_db.encrypted_database import EncryptedDatabase, Transaction
+from enrolment_db.exceptions import DamagedError, RefusedError
+from enrolment_db.keys import Key
+from enrolment_db.pending_enrolments import PendingEnrolment
+from enrolment_db.records import Parts, Record, WholeRecord
+from enrolment_db.schema import DEFAULT_TENANT
+from enrolment_db.tenants import Changes
+from enrolment_db.unknown_names import UnknownName
+from enrolment_db.user_data import UserData
 
 _FETCH_ROWS = 64
 
 
 class Store:
-    """Safe across threads, processes and hosts: it caches no data, and every write is one transaction."""
+    """Safe across threads, processes and hosts: it caches no data, and every write is one transaction.
 
-    def __init__(self, database: Database, key: Key) -> None:
-        self._vault = Vault(database, key)
+    It opens on the default tenant. Backup, restore and key rotation always cover every tenant.
+    """
+
+    def __init__(self, database: Database, key: Key, *, create: bool = True) -> None:
+        self._database = EncryptedDatabase(database, key, create=create)
+        self._tenant_name: str | None = None
+        self._tenant_id = DEFAULT_TENANT
+
+    def tenant(self, name: str) -> Self:
+        """A view of a named tenant, which shares this one's connections. Making it reads nothing."""
+        if not isinstance(name, str) or not name:
+            raise RefusedError("a tenant needs a name")
+        view = copy.copy(self)
+        view._tenant_name, view._tenant_id = name, tenants.id_of(self._database.keyring, name)
+        return view
+
+    def tenants(self) -> list[str]:
+        """The named tenants that anything was ever written for, sorted."""
+        with self._transaction(Mode.SNAPSHOT) as transaction:
+            return sorted(tenants.names(transaction))
 
     def close(self) -> None:
-        self._vault.link.close()
+        """Close the store and all its views. Closing a named tenant's view does nothing."""
+        if self._tenant_name is None:
+            self._database.pool.close()
 
     def put(
         self, user: str, slot: str, parts: Parts, *, replace: bool = False, audit: bytes | None = None
     ) -> int:
-        """Store a record and give its revision. Replacing keeps the user's attempts, unless damaged."""
+        """Store a record and give its id. Replacing keeps the user's attempts, unless damaged."""
         return self.put_many([(user, slot, parts)], replace=replace, audit=audit)[0]
 
     def put_many(
         self, items: Iterable[tuple[str, str, Parts]], *, replace: bool = False, audit: bytes | None = None
     ) -> list[int]:
         """`put` each user, slot and parts, all or none."""
-        revisions = []
-        with self._vault.session(Access.EXCLUSIVE) as session:
-            for user, slot, parts in items:
-                owner = _owner_for(session, user, mend=replace)
-                revisions.append(records.add(session, owner, slot, parts, replace=replace))
-                if audit is not None:
-                    trail.add(session, owner, audit)
-        return revisions
+        with self._transaction(Mode.EXCLUSIVE) as transaction:
+            return [self._put(transaction, *item, replace, audit) for item in items]
 
     def rewrite(self, record: Record, summary: bytes, template: bytes) -> None:
-        """Save what was derived anew from a record's source, unless it was replaced or deleted."""
-        with self._vault.session(Access.EXCLUSIVE) as session:
-            if owner := records.owner_of(session, record.revision):
-                records.save(session, b"summary", owner, record.slot, record.revision, summary)
-                records.save(session, b"template", owner, record.slot, record.revision, template)
+        """Save what was derived anew from a record's takes, unless the record has changed meanwhile."""
+        with self._transaction(Mode.EXCLUSIVE) as transaction:
+            if row := records.unchanged(transaction, record):
+                records.save(transaction, row, b"summary", summary)
+                records.save(transaction, row, b"template", template)
+
+    def rename(self, user: str, new_name: str, *, audit: bytes | None = None) -> bool:
+        """Give a user another name, and say whether there was such a user. All else stays theirs."""
+        with self._transaction(Mode.EXCLUSIVE) as transaction:
+            if (user_id := user_data.rename(transaction, user, new_name)) and audit is not None:
+                audit_trail.add(transaction, user_id, audit)
+        return user_id is not None
 
     def delete(self, user: str, *, audit: bytes | None = None) -> bool:
         """Remove all that is a user's, and say whether there was one. The audit entry names nobody."""
-        with self._vault.session(Access.EXCLUSIVE) as session:
-            if found := _erase(session, user):
-                records.advance(session)
-                if audit is not None:
-                    trail.add(session, None, audit)
-        self._vault.link.scrub()  # for nobody too, which completes a deletion that was cut off
-        return found
+        with self._transaction(Mode.EXCLUSIVE) as transaction:
+            user_data.forget_name(transaction, user)
+            for user_id in (found := user_rows.ids_under(transaction, user)):
+                user_data.erase(transaction, user_id)
+            if found and audit is not None:
+                audit_trail.add(transaction, None, audit)
+        self._database.pool.erase_old_data()  # for nobody too, which completes a deletion that was cut off
+        return bool(found)
 
     def get(self, user: str, slot: str) -> Record | None:
-        keyring = self._vault.keyring
-        with self._vault.link.transaction(Access.STATEMENT) as cursor, suppress(DamagedError):
-            for row in cursor.run(records.BY_NAME, lookup=keyring.lookups(user)[0], slot=slot):
-                if (record := records.unseal_record(keyring, row)).user == user:
-                    return record
-        with self._vault.session(Access.SNAPSHOT) as session:  # the keys may have been rotated
-            found = owners.find(session, user)
-            if found is None or (revision := records.owned(session, found[0]).get(slot)) is None:
-                return None
-            [row] = session.cursor.run(records.by_revisions(1), r0=revision)
-            return records.unseal_record(session.keyring, row)
+        with self._transaction(Mode.STATEMENT) as transaction, suppress(DamagedError):
+            if record := record_queries.by_name(transaction, user, slot):
+                return record
+        with self._transaction(Mode.SNAPSHOT) as transaction:  # the keys may have been rotated
+            return record_queries.by_name(transaction, user, slot)
 
-    def fetch(self, revisions: Iterable[int]) -> list[Record]:
-        """The records of these revisions, in that order, but for those replaced, deleted or damaged."""
+    def fetch(self, ids: Iterable[int]) -> list[Record]:
+        """The records with these ids, in that order, but for those replaced, deleted or damaged."""
         found: dict[int, Record] = {}
-        wanted = [int(revision) for revision in revisions]
+        wanted = [int(id_) for id_ in ids]
         for start in range(0, len(wanted), _FETCH_ROWS):
-            values = {f"r{n}": revision for n, revision in enumerate(wanted[start : start + _FETCH_ROWS])}
-            statement = records.by_revisions(len(values))
+            some = wanted[start : start + _FETCH_ROWS]
             try:
-                with self._vault.link.transaction(Access.STATEMENT) as cursor:
-                    rows = cursor.run(statement, **values)
-                batch = [records.unseal_record(self._vault.keyring, row) for row in rows]
+                with self._transaction(Mode.STATEMENT) as transaction:
+                    batch = record_queries.by_ids(transaction, some, skip_damaged=False)
             except DamagedError:  # or the keys have been rotated
-                batch = []
-                with self._vault.session(Access.SNAPSHOT) as session:
-                    for row in session.cursor.run(statement, **values):
-                        with skipping_damage():
-                            batch.append(records.unseal_record(session.keyring, row))
-            found |= {record.revision: record for record in batch}
-        return [found[revision] for revision in wanted if revision in found]
+                with self._transaction(Mode.SNAPSHOT) as transaction:
+                    batch = record_queries.by_ids(transaction, some, skip_damaged=True)
+            found |= {record.id: record for record in batch}
+        return [found[id_] for id_ in wanted if id_ in found]
 
-    def source(self, record: Record) -> bytes | None:
-        """A record's source, or None if it was replaced or deleted meanwhile."""
-        with self._vault.session(Access.SNAPSHOT) as session:
-            owner = records.owner_of(session, record.revision)
-            return owner and records.read(session, b"source", owner, record.slot, record.revision)
+    def takes(self, record: Record) -> tuple[bytes, tuple[records.AddedTake, ...]] | None:
+        """A record's enrolled and added takes, or None if it has changed since it was read."""
+        with self._transaction(Mode.SNAPSHOT) as transaction:
+            if (row := records.unchanged(transaction, record)) is None:
+                return None
+            return records.read(transaction, row, b"source"), records.read_takes(transaction, row)
 
-    def summaries(self, slot: str, *, after: int = 0) -> dict[int, bytes]:
-        """By revision, oldest first, the undamaged summaries put in a slot since revision `after`."""
-        with self._vault.session(Access.SNAPSHOT) as session:
-            return records.summaries(session, slot, after)
+    def summaries(self, slot: str, *, after: int = 0, newest_only: bool = False) -> dict[int, bytes]:
+        """By record id, oldest first, a slot's undamaged summaries put or updated since version `after`."""
+        with self._transaction(Mode.SNAPSHOT) as transaction:
+            return records.summaries(transaction, slot, after, newest_only)
 
-    def revision(self) -> int:
-        """A number that rises with every `put` and `delete`, by any process."""
-        with self._vault.link.transaction(Access.STATEMENT) as cursor:
-            return cursor.run(records.REVISION)[0][0]
+    def changes(self) -> Changes:
+        """How often this tenant's records have changed, in any process."""
+        with self._transaction(Mode.STATEMENT) as transaction:
+            return tenants.changes(transaction)
 
-    def revisions(self, slot: str) -> set[int]:
-        """The revision of each record now in a slot."""
-        with self._vault.link.transaction(Access.STATEMENT) as cursor:
-            return {revision for (revision,) in cursor.run(records.REVISIONS, slot=slot)}
+    def record_ids(self, slot: str) -> set[int]:
+        with self._transaction(Mode.STATEMENT) as transaction:
+            return records.ids(transaction, slot)
 
     def has(self, user: str) -> bool:
-        with self._vault.session(Access.SNAPSHOT) as session:
-            return bool(owners.claimants(session, user))
+        with self._transaction(Mode.SNAPSHOT) as transaction:
+            return bool(user_rows.ids_under(transaction, user))
 
-    def users(self) -> list[str]:
-        """Every name that is not damaged, sorted."""
-        with self._vault.session(Access.SNAPSHOT) as session:
-            return sorted(name for _, name in owners.everyone(session))
+    def users(self, *, since: float | None = None, after: str = "", limit: int | None = None) -> list[str]:
+        """The undamaged names, sorted: the first `limit` that follow `after`, of those enrolled `since`."""
+        with self._transaction(Mode.SNAPSHOT) as transaction:
+            return sorted(name for name in user_rows.names(transaction, since) if name > after)[:limit]
+
+    def user_data(self, user: str) -> UserData | None:
+        with self._transaction(Mode.SNAPSHOT) as transaction:
+            return user_data.read(transaction, user)
 
     @contextmanager
     def attempts(self, user: str, *, mend: bool = False) -> Iterator[Attempts | None]:
@@ -134,69 +165,92 @@ class Store:
 
         Damage raises DamagedError, unless `mend` discards it. Make no other write inside the block.
         """
-        with self._vault.session(Access.SHARED) as session:
-            found = owners.find(session, user, lock=True)
-            yield None if found is None else (Attempts.mended if mend else Attempts)(session, *found)
+        with self._transaction(Mode.SHARED) as transaction:
+            found = user_rows.find(transaction, user, lock=True)
+            yield None if found is None else (Attempts.mended if mend else Attempts)(transaction, *found)
+
+    @contextmanager
+    def claim(self, name: str) -> Iterator[Attempts | UnknownName]:
+        """As `attempts`, but a name that nobody has is locked too, and has a state of its own."""
+        with self._transaction(Mode.SHARED) as transaction:
+            if found := user_rows.find(transaction, name, lock=True):
+                yield Attempts(transaction, *found)
+            else:
+                tenants.register(transaction, self._tenant_name)
+                yield UnknownName(transaction, name)
 
     def note(self, audit: bytes) -> None:
         """Add an entry that names nobody to the audit trail."""
-        with self._vault.session(Access.SHARED) as session:
-            trail.add(session, None, audit)
+        with self._transaction(Mode.SHARED) as transaction:
+            tenants.register(transaction, self._tenant_name)
+            audit_trail.add(transaction, None, audit)
 
-    def audit(self, user: str | None = None, *, limit: int | None = None) -> list[Entry]:
-        """The newest undamaged entries of the audit trail, or of one user's, oldest first."""
-        with self._vault.session(Access.SNAPSHOT) as session:
-            if user is None:
-                entries = trail.newest_first(session, dict(owners.everyone(session)))
-            elif found := owners.find(session, user):
-                entries = trail.newest_first(session, {found[0]: user}, only=found[0])
-            else:
+    def audit(
+        self,
+        user: str | None = None,
+        *,
+        since: float | None = None,
+        before: int | None = None,
+        limit: int | None = None,
+    ) -> list[StoredEntry]:
+        """The newest `limit` undamaged entries, of all or of one user, oldest first.
+
+        `since` is the earliest time. For the page that comes before one, give its first entry's number.
+        """
+        with self._transaction(Mode.SNAPSHOT) as transaction:
+            found = None if user is None else user_rows.find(transaction, user)
+            if user is not None and found is None:
                 return []
-            return list(islice(entries, limit))[::-1]
+            entries = audit_trail.newest_first(transaction, found.id if found else None, before)
+            return list(islice((one for one in entries if since is None or one.time >= since), limit))[::-1]
 
-    def dossier(self, user: str) -> Dossier | None:
-        with self._vault.session(Access.SNAPSHOT) as session:
-            return dossier.gather(session, user)
+    def begin_enrolment(self, user: str, data: bytes) -> PendingEnrolment:
+        with self._transaction(Mode.EXCLUSIVE) as transaction:
+            return pending_enrolments.begin(transaction, user, data)
+
+    def enrolment(self, id_: str) -> PendingEnrolment | None:
+        """This tenant's enrolment with that id, unless it has expired or gone with its user."""
+        with self._transaction(Mode.SNAPSHOT) as transaction:
+            return pending_enrolments.read(transaction, id_)
+
+    def save_enrolment(self, pending: PendingEnrolment, data: bytes) -> bool:
+        """Set an enrolment's data; False if it was changed or removed since it was read."""
+        with self._transaction(Mode.SHARED) as transaction:
+            return pending_enrolments.save(transaction, pending, data, finished=False)
+
+    def finish_enrolment(
+        self, pending: PendingEnrolment, data: bytes, slot: str, parts: Parts, *, replace: bool, audit: bytes
+    ) -> bool:
+        """`save_enrolment` and `put`, both or neither. It stays until it expires, to answer a retry."""
+        with self._transaction(Mode.EXCLUSIVE) as transaction:
+            if saved := pending_enrolments.save(transaction, pending, data, finished=True):
+                self._put(transaction, pending.user, slot, parts, replace, audit)
+        return saved
+
+    def discard_enrolment(self, id_: str) -> None:
+        with self._transaction(Mode.SHARED) as transaction:
+            pending_enrolments.discard(transaction, id_)
 
     def rotate_key(self, key: Key) -> bool:
         """Seal everything anew under `key`; False if it already was. After a cut, call it again."""
-        return rotation.rotate(self._vault, key)
+        return rotation.rotate(self._database, key)
 
     def backup(self, path: Path, key: Key | None = None) -> Backup:
         """Write the store as it is at one moment to a new file, sealed with `key` or else the store's."""
-        with failing_as("cannot write the backup"):
-            return backup.write(self._vault, path, _loaded(key))
+        return backup.write(self._database, path, key)
 
     def restore(self, path: Path, key: Key | None = None) -> int:
         """Fill a store that has no users from a backup, wholly or not at all, and count the users."""
-        with failing_as("cannot read the backup"):
-            return backup.restore(self._vault, path, _loaded(key))
+        return backup.restore(self._database, path, key)
 
+    def _transaction(self, mode: Mode) -> AbstractContextManager[Transaction]:
+        return self._database.transaction(mode, self._tenant_id)
 
-def _loaded(key: Key | None) -> bytes | None:
-    return None if key is None else load_key(key, create=False)
-
-
-def _owner_for(session: Session, user: str, *, mend: bool) -> bytes:
-    try:
-        found = owners.find(session, user)
-    except DamagedError:
-        if not mend:
-            raise
-        _erase(session, user)
-        found = None
-    if found is None:
-        owner = owners.add(session, user)
-        Attempts.start(session, owner)
-        return owner
-    if mend:
-        Attempts.mended(session, *found)
-    return found[0]
-
-
-def _erase(session: Session, user: str) -> bool:
-    found = owners.claimants(session, user)
-    for owner in found:
-        trail.forget(session, owner)
-        owners.remove(session, owner)
-    return bool(found)
+    def _put(
+        self, transaction: Transaction, user: str, slot: str, parts: Parts, replace: bool, audit: bytes | None
+    ) -> int:
+        tenants.register(transaction, self._tenant_name)
+        user_id = user_data.find_or_add(transaction, user, mend=replace)
+        if audit is not None:
+            audit_trail.add(transaction, user_id, audit)
+        return records.add(transaction, user_id, slot, WholeRecord(parts, time.time()), replace=replace)

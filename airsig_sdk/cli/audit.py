@@ -3,9 +3,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-import airsig_sdk
 from airsig_sdk.cli.options import Database, Json, KeyFile
 from airsig_sdk.cli.output import report
+from airsig_sdk.cli.session import open_sdk
 
 
 def audit(
@@ -16,7 +16,7 @@ def audit(
     as_json: Json = False,
 ) -> None:
     """List enrolments, decisions, unlocks and deletions, oldest first."""
-    with airsig_sdk.AirSig(database, key_file) as sdk:
+    with open_sdk(database, key_file) as sdk:
         entries = sdk.audit(user, limit=limit)
     lines = [
         f"{entry.time:%Y-%m-%dT%H:%M:%SZ}  {entry.action:<8}  {entry.reason or '':<12}  {entry.user or ''}"

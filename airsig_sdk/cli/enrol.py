@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +11,7 @@ from airsig_sdk.cli.session import with_sdk
 from airsig_sdk.sample import Sample
 
 
-@with_sdk
+@partial(with_sdk, create=True)
 def enrol(
     sdk: "airsig_sdk.AirSig",
     user: User,

@@ -1,8 +1,8 @@
-"""What `enrol`, `verify` and `identify` share: the options that open an `AirSig`, and its prompts."""
+"""Opening an `AirSig` for a command: the shared options, and the prompts of a live capture."""
 
 import inspect
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,14 +17,21 @@ if TYPE_CHECKING:
     from airsig_sdk.sdk import AirSig
 
 
-def with_sdk(command: Callable[..., None]) -> Callable[..., None]:
+def open_sdk(
+    database: str | None, key_file: Path | None, *, create: bool = False, **options: Any
+) -> "AirSig":
+    """Unless `create` is set, a named database must hold a store: a mistyped one would seem to be empty."""
+    return airsig_sdk.AirSig(database, key_file, create=create or database is None, **options)
+
+
+def with_sdk(command: Callable[..., None], *, create: bool = False) -> Callable[..., None]:
     """Give a command the options of `_open`, and the open `AirSig` as its first argument."""
     own = list(inspect.signature(command).parameters.values())[1:]
-    shared = inspect.signature(_open).parameters
+    shared = inspect.signature(partial(_open, create)).parameters
 
     @wraps(command)
     def run(**options: Any) -> None:
-        with _open(**{name: options.pop(name) for name in shared if name in options}) as sdk:
+        with _open(create, **{name: options.pop(name) for name in shared if name in options}) as sdk:
             command(sdk, **options)
 
     parameters = [*own, *shared.values()]
@@ -38,6 +45,7 @@ def attempt(sdk: "AirSig", file: Path | None, user: str | None = None) -> Sample
 
 
 def _open(
+    create: bool,
     start: Start = None,
     timeout: Timeout = None,
     security: Security = "standard",
@@ -48,8 +56,8 @@ def _open(
 ) -> "AirSig":
     live: dict[str, Any] = {"start": start, "timeout": timeout, "on_event": _prompt}
     given = {name: value for name, value in live.items() if value is not None}
-    return airsig_sdk.AirSig(
-        database, key_file, model=model, security=security, calibration=calibration, **given
+    return open_sdk(
+        database, key_file, create=create, model=model, security=security, calibration=calibration, **given
     )
 
 

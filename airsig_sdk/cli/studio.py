@@ -28,13 +28,13 @@ def studio(
 ) -> None:
     """Open the operator's page: enrol, verify and collect with a camera, a simulated one or a mouse."""
     from airsig_sdk.gestures.segmentation import START_COMMAND
+    from airsig_sdk.sdk import AirSig
     from airsig_sdk.studio.server import Server
-    from airsig_sdk.studio.store import OperatorStore
     from airsig_sdk.studio.workbench import Workbench
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the practice store is removed
     start = start or START_COMMAND
-    open_store = partial(OperatorStore, model=model, security=security, calibration=calibration, start=start)
+    open_store = partial(AirSig, model=model, security=security, calibration=calibration, start=start)
     with (
         open_store(database, key_file) as real,
         TemporaryDirectory(prefix="airsig-practice-") as folder,
@@ -43,7 +43,7 @@ def studio(
     ):
         server = Server(bench, port)
         echo(f"AirSig Studio is at {server.link}\nKeep the link to yourself. Ctrl-C stops the studio.")
-        threading.Thread(target=practice.warm_up, daemon=True).start()
+        bench.start_warming_up()
         if browser:  # a text browser would not return
             threading.Thread(target=webbrowser.open, args=[server.link_for_one_use], daemon=True).start()
         server.run()

@@ -8,7 +8,7 @@ from typer import Argument, Option
 import airsig_sdk
 from airsig_sdk.cli.options import Database, Json, KeyFile, User
 from airsig_sdk.cli.output import report
-from airsig_sdk.errors import StoreError, StoreKeyError, UsageError
+from airsig_sdk.errors import StoreError, StoreKeyError
 
 if TYPE_CHECKING:
     from airsig_sdk.sdk import AirSig
@@ -61,6 +61,10 @@ def restore(
     as_json: Json = False,
 ) -> None:
     """Fill a store that has no users from a backup."""
+    from airsig_sdk.registry.storage import check_backup
+
+    # First, because opening makes a store and a key, which would stand in the way of another try.
+    check_backup(file, database, backup_key_file or key_file)
     with airsig_sdk.AirSig(database, key_file) as sdk:
         users = sdk.restore(file, backup_key_file)
     report({"users": users}, [f"users restored: {users}"], as_json=as_json)
@@ -80,10 +84,5 @@ def export(
 
 
 def _existing(database: str | None, key_file: Path | None) -> "AirSig":
-    """After a slip in a path, opening would make an empty store, and the command would seem to work."""
-    from airsig_sdk.registry.storage import default_database
-
-    name = str(default_database()) if database is None else database
-    if "://" not in name and not Path(name).expanduser().exists():
-        raise UsageError(f"there is no store at {name}")
-    return airsig_sdk.AirSig(database, key_file)
+    """Not even the default store is made: a backup of an empty one would seem to have worked."""
+    return airsig_sdk.AirSig(database, key_file, create=False)

@@ -1,9 +1,11 @@
 """Hands-free captures: a source read through the gate, with time-outs, cancellation and second tries."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
+
+import numpy as np
 
 from airsig_sdk.errors import (
     CaptureCancelledError,
@@ -16,11 +18,11 @@ from airsig_sdk.errors import (
 from airsig_sdk.gestures.commands import Detector
 from airsig_sdk.gestures.events import Event, Listener, Step
 from airsig_sdk.gestures.segmentation import ARMED_S, RECORDING_S, Gate, State, listener
-from airsig_sdk.results import Quality
+from airsig_sdk.results import Enrolment, EnrolmentProgress
 from airsig_sdk.sample import Sample
 
 TIMEOUT_S = 60.0
-TAKES, MAX_TRIES = 5, 10
+MAX_TRIES = 10
 # A clock that gains less than this over so many frames has stalled: no tracker runs at 2 kHz.
 _STALL_S, _STALL_FRAMES = 0.5, 1000
 _MISSED_S = 0.5  # with more of the stream unread between two takes, the signature may have begun
@@ -48,38 +50,33 @@ class CaptureSession:
         self._busy = self._closed = False
         self._cancelled = threading.Event()
         self._taken_at = 0.0
+        self._source_has_tail = False
 
     def capture(self, user: str | None = None) -> Sample:
         with self._exclusive():
             take = self._take()
-        return Sample(take.tip, take.tail, take.t, user=user)
+        # A tail that was hidden throughout is lost, not absent, so that the signer is asked again.
+        hidden = take.tail is None and self._source_has_tail
+        return Sample(take.tip, np.full((len(take), 3), np.nan) if hidden else take.tail, take.t, user=user)
 
-    def takes(
-        self, judge: Callable[[Sample], Quality], vet: Callable[[Sequence[Sample]], object]
-    ) -> list[Sample]:
-        """`TAKES` takes that each pass `judge`, and together `vet`, which raises `EnrolmentError`."""
-        takes: list[Sample] = []
+    def enrol(self, add: Callable[[Sample], EnrolmentProgress]) -> Enrolment:
+        """Capture takes and hand each to `add`, until it has enough."""
         with self._exclusive():
             for _ in range(MAX_TRIES):
-                takes.append(self._take())
-                try:
-                    if flaw := (quality := judge(takes[-1])).flaw:
-                        raise EnrolmentError(
-                            f"take {len(takes)} is refused: {quality.message}", len(takes), flaw
-                        )
-                    if len(takes) == TAKES:
-                        vet(takes)
-                except EnrolmentError as error:
-                    refusal = error
-                    if error.take < len(takes):
-                        self._report(Step.TAKE_ACCEPTED, f"Take {len(takes)} accepted.", len(takes) - 1)
-                    del takes[error.take - 1]
-                    self._report(Step.TAKE_REFUSED, f"{str(error).capitalize()}.", len(takes), error)
-                    continue
-                self._report(Step.TAKE_ACCEPTED, f"Take {len(takes)} of {TAKES} accepted.", len(takes))
-                if len(takes) == TAKES:
-                    return takes
-        raise EnrolmentError(f"gave up after {MAX_TRIES} tries: {refusal}", refusal.take, refusal.flaw)
+                progress = add(self._take())
+                step = Step.TAKE_REFUSED if progress.flaw else Step.TAKE_ACCEPTED
+                message, flaw, takes = progress.message, progress.flaw, progress.takes
+                self._notify(Event(step, message, flaw=flaw, takes=takes, needed=progress.needed))
+                if progress.enrolment:
+                    return progress.enrolment  # it is stored, so a cancellation now comes too late
+                if flaw:
+                    refusal = (
+                        f"gave up after {MAX_TRIES} tries: {message.lower().rstrip('.')}",
+                        takes + 1,
+                        flaw,
+                    )
+                self._stop_if_cancelled()
+            raise EnrolmentError(*refusal)
 
     def cancel(self) -> None:
         self._cancelled.set()
@@ -100,7 +97,6 @@ class CaptureSession:
             self._busy = True
             try:
                 yield
-                self._stop_if_cancelled()
             except BaseException:
                 self._gate.disarm()
                 raise
@@ -121,6 +117,7 @@ class CaptureSession:
             except (TypeError, ValueError):
                 raise SampleError("a source must give (t, tip, tail or None) for each frame") from None
             sample = gate.push(t, tip, tail)
+            self._source_has_tail |= tail is not None
             self._stop_if_cancelled()
             if armed_ahead and gate.state is not State.WAITING and float(t) - self._taken_at > _MISSED_S:
                 gate.disarm()
@@ -158,12 +155,17 @@ class CaptureSession:
         way_out = f", or a {cancel} and hold still to cancel" if cancel else ""
         self._notify(Event(Step.WAITING, f"Draw a {start} to start{way_out}.", start))
 
-    def _report(self, step: Step, message: str, takes: int, error: EnrolmentError | None = None) -> None:
-        self._notify(Event(step, message, flaw=error.flaw if error else None, takes=takes, needed=TAKES))
-
     def _stop_if_cancelled(self) -> None:
         if self._cancelled.is_set():
             raise CaptureCancelledError("the capture was cancelled")
+
+
+def warm_up_gate() -> None:
+    """Run the default detector once, on a pen that draws loops and then rests."""
+    gate = Gate()
+    for t in np.arange(0, 3, 0.02):
+        angle = 6 * min(t, 2)
+        gate.push(t, [0.1 * np.cos(angle), 0.1 * np.sin(angle), 0.0])
 
 
 class _Stopwatch:

@@ -1,9 +1,9 @@
 """The rules around the matcher: which takes are fit to use, what is a copy, and how many tries one gets."""
 
 from airsig_sdk.policy.enrolment import check_agreement, checked_takes
-from airsig_sdk.policy.identification import Fit, fit, surcharge
+from airsig_sdk.policy.identification import Fit, fit, threshold_offset
 from airsig_sdk.policy.lockout import Failures
 from airsig_sdk.policy.quality import judge
 from airsig_sdk.replay.check import Probe
 
-__all__ = ["Failures", "Fit", "Probe", "check_agreement", "checked_takes", "fit", "judge", "surcharge"]
+__all__ = ["Failures", "Fit", "Probe", "check_agreement", "checked_takes", "fit", "judge", "threshold_offset"]

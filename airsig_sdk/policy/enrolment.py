@@ -2,8 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NoReturn
 
+import numpy as np
+
+from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import EnrolmentError, SampleError, UsageError
 from airsig_sdk.matching import MAX_REFERENCES
 from airsig_sdk.policy.quality import judge
@@ -13,6 +17,7 @@ from airsig_sdk.results import Flaw
 from airsig_sdk.sample import Sample
 
 MIN_TAKES = 3
+WANTED_TAKES = 5  # when enrolling take by take
 # The score that 1% of random impostors reach. Real takes are mostly above 30.
 MIN_AGREEMENT = 20.0
 
@@ -23,9 +28,11 @@ def checked_takes(takes: Sequence[Sample]) -> list[Preprocessed]:
         raise UsageError(f"too few takes: enrolment needs at least {MIN_TAKES}, and got {len(takes)}")
     if len(takes) > MAX_REFERENCES:
         raise UsageError(f"too many takes: the limit is {MAX_REFERENCES}")
-    checked = [_checked(number, take) for number, take in enumerate(takes, 1)]
-    _check_layouts(takes)
-    _check_distinct(checked)
+    checked = [checked_take(number, take) for number, take in enumerate(takes, 1)]
+    check_layouts(takes)
+    probes = [Probe(take) for take in checked]
+    for count in range(2, len(probes) + 1):
+        check_last_is_new(probes[:count])
     return checked
 
 
@@ -37,7 +44,8 @@ def check_agreement(scores: Sequence[float]) -> None:
         _refuse(scores.index(worst) + 1, Flaw.DISAGREES, why)
 
 
-def _checked(number: int, sample: Sample) -> Preprocessed:
+def checked_take(number: int, sample: Sample) -> Preprocessed:
+    """Preprocess a take, and refuse it if it is poor."""
     try:
         take = preprocess(sample)
     except SampleError as error:
@@ -47,8 +55,8 @@ def _checked(number: int, sample: Sample) -> Preprocessed:
     return take
 
 
-def _check_layouts(takes: Sequence[Sample]) -> None:
-    """A template made of what the takes share would be weaker than its owner believes."""
+def check_layouts(takes: Sequence[Sample]) -> None:
+    """Refuse a take from another sensor: a template of what all share is weaker than its owner believes."""
     [(usual, _)] = Counter(take.layout for take in takes).most_common(1)
     for number, take in enumerate(takes, 1):
         if take.layout != usual:
@@ -56,13 +64,21 @@ def _check_layouts(takes: Sequence[Sample]) -> None:
             _refuse(number, Flaw.OTHER_LAYOUT, why)
 
 
-def _check_distinct(takes: Sequence[Preprocessed]) -> None:
-    probes = [Probe(take) for take in takes]
-    traces = [probe.trace for probe in probes]
-    for later, probe in enumerate(probes, 1):
-        if probe.copies(traces[: later - 1]):
-            earlier = min(range(1, later), key=lambda number: probe.misfit([traces[number - 1]]))
-            _refuse(later, Flaw.DUPLICATE, f"it is a duplicate of take {earlier}: sign afresh for each take")
+def check_last_is_new(probes: Sequence[Probe]) -> None:
+    """Refuse the last take if it is a copy of an earlier one."""
+    *traces, _ = (probe.trace for probe in probes)
+    if probes[-1].copies(traces):
+        earlier = 1 + int(np.argmin([probes[-1].misfit([trace]) for trace in traces]))
+        _refuse(
+            len(probes), Flaw.DUPLICATE, f"it is a duplicate of take {earlier}: sign afresh for each take"
+        )
+
+
+def most_alike(distances: Floats) -> list[int]:
+    """The indices of the `WANTED_TAKES` takes that lie closest together, of which the last take is one."""
+    last = len(distances) - 1
+    groups = ([*others, last] for others in combinations(range(last), WANTED_TAKES - 1))
+    return min(groups, key=lambda group: distances[np.ix_(group, group)].sum())
 
 
 def _refuse(take: int, flaw: Flaw, why: str) -> NoReturn:

@@ -20,7 +20,7 @@ class Fit(Enum):
     CLEAR = auto()
 
 
-def surcharge(threshold: float, impostors: Impostors, size: int) -> float:
+def threshold_offset(threshold: float, impostors: Impostors, size: int) -> float:
     """The points that a search among `size` templates asks above `threshold`.
 
     Strangers are random impostors, so only their curve has to keep pace with the gallery.

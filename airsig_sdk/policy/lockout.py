@@ -21,18 +21,22 @@ class Failures(NamedTuple):
 
     @classmethod
     def read(cls, state: bytes, now: float) -> Failures:
-        """A failure in the future means that the clock was set back, so its wait starts again from now."""
-        in_a_row, last_at = _STORED.unpack(state) if state else cls()
+        """Read the start of a state. A failure in the future, by a clock that was set back, counts as now."""
+        in_a_row, last_at = _STORED.unpack_from(state) if state else cls()
         return cls(in_a_row, min(last_at, now))
 
+    @staticmethod
+    def stored_size() -> int:
+        return _STORED.size
+
     def to_bytes(self) -> bytes:
-        return _STORED.pack(*self) if self.in_a_row else b""
+        return _STORED.pack(*self)
 
     def and_another(self, now: float) -> Failures:
         return Failures(self.in_a_row + 1, now)
 
     def wait(self, now: float) -> float:
-        """Seconds until the next attempt is heard: infinite when only an operator can unlock."""
+        """Seconds until the next attempt is allowed: infinite when only an operator can unlock."""
         if self.in_a_row < FAILURES_TO_LOCK:
             return 0.0
         if self.in_a_row >= FAILURES_TO_BLOCK:

@@ -1,1 +1,1 @@
-"""The enrolled users: their stored form, the gallery, guarded attempts and the audit trail."""
+"""The enrolled users: enrolling them, deciding their attempts, and what an operator asks about them."""

@@ -1,7 +1,7 @@
-"""Turns a score into a decision, under the user's lock and on the record.
+"""Deciding attempts: each under its user's lock, and written to the store before it is answered.
 
-Matching comes first and takes no lock. Its score is only believed inside the user's transaction, and only
-given out once that is durable, so parallel attempts are heard one by one and a failed write lets nobody in.
+Matching comes first and takes no lock. Its score counts only inside the user's transaction, so parallel
+attempts are decided one by one, and a failed write lets nobody in.
 """
 
 import time
@@ -9,88 +9,105 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from airsig_sdk.errors import UsageError
 from airsig_sdk.matching import Matcher
-from airsig_sdk.modality import Modality
-from airsig_sdk.policy import Failures, Fit, Probe, fit, judge, surcharge
-from airsig_sdk.preprocessing import preprocess
-from airsig_sdk.registry.audit import entry
+from airsig_sdk.policy import Failures, Fit, Probe, fit, judge, threshold_offset
+from airsig_sdk.preprocessing import Preprocessed, preprocess
+from airsig_sdk.registry.attempt_log import AttemptLog, digest_of
+from airsig_sdk.registry.audit_entries import entry
 from airsig_sdk.registry.gallery import Enrolled, Gallery, Hit, Search
-from airsig_sdk.replay.check import split_traces
+from airsig_sdk.registry.names import normal_name
+from airsig_sdk.registry.record import FINGERPRINT_VERSION
+from airsig_sdk.registry.storage import store_call
 from airsig_sdk.results import Action, Candidate, Identification, Reason, Verification
-from airsig_sdk.sample import Sample
-from enrolment_db import Attempts, DamagedError, Store
+from airsig_sdk.sample import Layout, Sample, require_sample
+from enrolment_db import Attempts, DamagedError, Store, UnknownName
 
 
-class _Ruling(NamedTuple):
+class _Refusal(NamedTuple):
     reason: Reason
-    retry_after: float = 0.0
+    is_guess: bool = False  # whether it counts as a failure
+    score: float | None = None
+
+
+class _Passed(NamedTuple):
+    """A sample that matches a template, and is accepted unless it is a copy or the user is locked."""
+
+    score: float
+    probe: Probe
+    enrolled: Enrolled
 
 
 class Authenticator:
     def __init__(self, store: Store, gallery: Gallery, matcher: Matcher) -> None:
         self._store, self._gallery, self._matcher = store, gallery, matcher
 
-    def verify(self, sample: Sample, user: str) -> Verification:
-        take = preprocess(sample)
+    @store_call
+    def verify(self, sample: Sample, user: str | None = None) -> Verification:
+        if (claim := require_sample(sample).user if user is None else user) is None:
+            raise UsageError("verify needs a claim: pass user=, or a sample that has one; or call identify")
+        name, take = normal_name(claim), preprocess(sample)
         if not judge(take):  # whatever the name, so that this refusal says nothing about it
-            return Verification(self._noted(Action.VERIFY, Reason.POOR_SAMPLE, user))
+            return Verification(self._noted(Action.VERIFY, Reason.POOR_SAMPLE, name))
         while True:
-            enrolled, score = self._gallery.get(user, sample.modality), 0.0
-            claim: Probe | Reason = Reason.WRONG_KIND
-            if enrolled and sample.layout.covers(enrolled.template.layout):
-                probe = take.in_layout(enrolled.template.layout)
-                match = self._matcher.compare(enrolled.template, self._matcher.scorer.encode(probe))
-                claim = Probe(probe) if match else Reason.NO_MATCH
-                score = match.score
-            with self._store.attempts(user) as attempts:
-                if attempts is None:
-                    break
-                if enrolled and not attempts.holds(enrolled.revision):
-                    continue  # replaced while it was matched
-                reason, wait = _rule(attempts, Action.VERIFY, claim, enrolled)
-            named = user if reason is Reason.ACCEPTED else None
-            return Verification(reason, 0.0 if reason is Reason.LOCKED else score, named, wait)
-        return Verification(self._noted(Action.VERIFY, Reason.UNKNOWN_USER))
+            enrolled = self._gallery.get(name, sample.modality)
+            found = self._compared(take, enrolled) if enrolled else _Refusal(Reason.WRONG_KIND)
+            if_unknown = None if enrolled else self._as_for_a_user(sample)
+            with self._store.claim(name) as attempts:
+                if isinstance(attempts, UnknownName):
+                    if if_unknown is None:
+                        continue  # deleted while it was matched
+                    found = if_unknown
+                elif enrolled and not attempts.holds(enrolled.record):
+                    continue  # changed while it was matched
+                reason, wait = _decide(attempts, Action.VERIFY, sample, found)
+            score = 0.0 if reason is Reason.LOCKED else found.score or 0.0
+            return Verification(reason, score, name if reason is Reason.ACCEPTED else None, wait)
 
+    @store_call
     def identify(self, sample: Sample) -> Identification:
         if not judge(take := preprocess(sample)):
             return Identification(self._noted(Action.IDENTIFY, Reason.POOR_SAMPLE))
         while True:
             search = self._gallery.search(take)
             shown = _candidates(search.hits)
-            found = Identification(Reason.NO_MATCH, shown[0].score if shown else 0.0, candidates=shown)
+            result = Identification(Reason.NO_MATCH, shown[0].score if shown else 0.0, candidates=shown)
             if (best_fit := self._fit(search)) is Fit.FAR:
-                self._noted(Action.IDENTIFY, Reason.NO_MATCH)
-                return found
+                if _hides_tail(sample) and self._as_for_a_user(sample).reason is Reason.POOR_SAMPLE:
+                    result = Identification(Reason.POOR_SAMPLE)
+                self._noted(Action.IDENTIFY, result.reason)
+                return result
             best = search.hits[0]
-            claim = (
-                Probe(take.in_layout(best.enrolled.template.layout))
-                if best_fit is Fit.CLEAR
-                else Reason.NO_MATCH
-            )
+            found: _Passed | _Refusal = _Refusal(Reason.NO_MATCH, True, best.match.score)
+            if best_fit is Fit.CLEAR:
+                probe = Probe(take.in_layout(best.enrolled.template.layout))
+                found = _Passed(best.match.score, probe, best.enrolled)
             with self._store.attempts(best.user) as attempts:
-                if attempts is None or not attempts.holds(best.revision):
-                    continue  # deleted or replaced while it was matched
-                reason, wait = _rule(attempts, Action.IDENTIFY, claim, best.enrolled)
+                if attempts is None or not attempts.holds(best.enrolled.record):
+                    continue  # deleted or changed while it was matched
+                reason, wait = _decide(attempts, Action.IDENTIFY, sample, found)
             if reason is Reason.LOCKED:
                 return Identification(reason, retry_after=wait)
             named = best.user if reason is Reason.ACCEPTED else None
-            return replace(found, reason=reason, score=best.match.score, user=named, retry_after=wait)
+            return replace(result, reason=reason, score=best.match.score, user=named, retry_after=wait)
 
-    def unlock(self, user: str) -> bool:
-        with self._store.attempts(user, mend=True) as attempts:
-            if attempts is not None:
-                attempts.save(Failures().to_bytes(), audit=entry(Action.UNLOCK))
-        return attempts is not None
+    def _compared(self, take: Preprocessed, enrolled: Enrolled) -> _Passed | _Refusal:
+        template = enrolled.template
+        if reason := _why_incomparable(take.sample, template.layout):
+            return _Refusal(reason)
+        take = take.in_layout(template.layout)
+        match = self._matcher.compare(template, self._matcher.scorer.encode(take))
+        if not match:
+            return _Refusal(Reason.NO_MATCH, True, match.score)
+        return _Passed(match.score, Probe(take), enrolled)
 
-    def retire(self, user: str, modality: Modality) -> None:
-        """Move the takes of a template that is about to be replaced into the history, so they stay spent."""
-        with suppress(DamagedError):  # replacing is the cure for that
-            if enrolled := self._gallery.get(user, modality):
-                with self._store.attempts(user) as attempts:
-                    if attempts is not None:
-                        for trace in split_traces(enrolled.traces):
-                            attempts.save(remember=trace)
+    def _as_for_a_user(self, sample: Sample) -> _Refusal:
+        """The refusal for an unknown name. It counts and reads as for a user of the usual input."""
+        usual = self._gallery.usual_layout(sample.modality) or sample.layout
+        reason = _why_incomparable(sample, usual)
+        return _Refusal(
+            Reason.POOR_SAMPLE if reason is Reason.POOR_SAMPLE else Reason.UNKNOWN_USER, not reason
+        )
 
     def _fit(self, search: Search) -> Fit:
         if not search.hits:
@@ -98,7 +115,7 @@ class Authenticator:
         template, threshold = search.hits[0].enrolled.template, self._matcher.threshold
         impostors = self._matcher.calibration.impostors(template.layout, len(template.references))
         scores = [hit.match.score for hit in search.hits]
-        return fit(scores, threshold, surcharge(threshold, impostors, search.size))
+        return fit(scores, threshold, threshold_offset(threshold, impostors, search.size))
 
     def _noted(self, action: Action, reason: Reason, user: str | None = None) -> Reason:
         """Record a decision that counts against nobody, under the user's name if there is such a user."""
@@ -111,24 +128,47 @@ class Authenticator:
         return reason
 
 
-def _rule(attempts: Attempts, action: Action, claim: Probe | Reason, enrolled: Enrolled | None) -> _Ruling:
-    """`claim` is a probe that matches `enrolled`, or else why there is none."""
-    now = time.time()
-    failures, spent = Failures.read(attempts.state, now), None
-    if failures.wait(now):
-        reason = Reason.LOCKED
-    elif isinstance(claim, Reason):
-        reason, failures = claim, failures.and_another(now)
-    elif claim.copies([enrolled.traces if enrolled else b"", *attempts.history()]):
-        reason, failures = Reason.REPLAY, failures.and_another(now)
-    else:
-        reason, failures, spent = Reason.ACCEPTED, Failures(), claim.trace
-    attempts.save(failures.to_bytes(), remember=spent, audit=entry(action, reason))
-    return _Ruling(reason, failures.wait(now))
+def _decide(
+    attempts: Attempts | UnknownName, action: Action, sample: Sample, found: _Passed | _Refusal
+) -> tuple[Reason, float]:
+    """Apply the lockout and the replay check, save the outcome, and give it with the seconds to wait."""
+    now, digest = time.time(), digest_of(sample)
+    log = AttemptLog.read(attempts.state, now)
+    if log.failures.wait(now):
+        found = _Refusal(Reason.LOCKED)
+    if isinstance(found, _Passed):
+        if isinstance(attempts, Attempts) and digest not in log.accepted and not _is_copy(found, attempts):
+            log.add_success(digest, found.score, now)
+            spent = FINGERPRINT_VERSION, found.probe.trace
+            attempts.save(log.to_bytes(), remember=spent, audit=entry(action, Reason.ACCEPTED))
+            return Reason.ACCEPTED, 0.0
+        found = _Refusal(Reason.REPLAY, is_guess=True)
+    if found.is_guess:
+        log.add_failure(digest, found.score, now)
+    attempts.save(log.to_bytes(), audit=entry(action, found.reason))
+    return found.reason, log.failures.wait(now)
+
+
+def _is_copy(passed: _Passed, attempts: Attempts) -> bool:
+    return passed.probe.copies([passed.enrolled.traces, *attempts.history(FINGERPRINT_VERSION)])
+
+
+def _why_incomparable(sample: Sample, layout: Layout) -> Reason | None:
+    """Why the sample cannot be compared with a template of this layout, if it cannot."""
+    if sample.layout.covers(layout):
+        return None
+    if _hides_tail(sample) and replace(sample.layout, tail=True).covers(layout):
+        return Reason.POOR_SAMPLE
+    return Reason.WRONG_KIND
+
+
+def _hides_tail(sample: Sample) -> bool:
+    """Whether its sensor tracks a tail, and lost it for too long."""
+    return sample.tail is not None and not sample.layout.tail
 
 
 def _candidates(hits: tuple[Hit, ...]) -> tuple[Candidate, ...]:
     """Without the locked users, whose scores would let a forger practise during the wait."""
     now = time.time()
-    heard = (hit for hit in hits if not Failures.read(hit.enrolled.state, now).wait(now))
-    return tuple(Candidate(hit.user, hit.match.score) for hit in heard)
+    unlocked = (hit for hit in hits if not Failures.read(hit.enrolled.record.state, now).wait(now))
+    return tuple(Candidate(hit.user, hit.match.score) for hit in unlocked)

@@ -7,18 +7,19 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 
 from airsig_sdk.errors import SampleError
-from airsig_sdk.matching import Index, Matcher, Template
+from airsig_sdk.matching import Matcher, Template
 from airsig_sdk.matching.alignment import Frames
-from airsig_sdk.matching.index import LEAST_ALIGNED, Ids
 from airsig_sdk.matching.sketch import sketch
 from airsig_sdk.modality import MODALITIES, Modality
 from airsig_sdk.preprocessing import Preprocessed
-from airsig_sdk.registry.record import decode_takes, decode_template, layout_in, parts, traces_in
+from airsig_sdk.registry.record import decode_takes, decode_template, layout_in, layout_of, parts, traces_in
+from airsig_sdk.registry.search_index import SearchIndex
 from airsig_sdk.results import Match
 from airsig_sdk.sample import Layout
-from enrolment_db import DamagedError, Record, Store, StoreError
+from enrolment_db import Changes, DamagedError, Record, StorageError, Store
 
 _log = logging.getLogger(__name__)
 
@@ -26,28 +27,23 @@ _log = logging.getLogger(__name__)
 SHORTLIST = 12
 # These few do, if one is accepted and leads the rest by this many points. Chosen, and checked on the same.
 FIRST_LOOK, _CLEAR_LEAD = 4, 20.0
-# A search passes over replaced and deleted users, so their sketches may wait for a sweep, which lists all
-# who remain. They are never more than this share of the index, nor enough to crowd out the living.
-_STALE_SHARE, _MOST_STALE = 0.01, LEAST_ALIGNED // 2
 
 
 @dataclass(frozen=True)
 class Enrolled:
     template: Template  # without its takes
-    revision: int
-    state: bytes = field(repr=False)  # of the user's attempts, when the template was read
+    record: Record
     traces: bytes = field(repr=False)  # of the takes, to know their copies by
 
 
 @dataclass(frozen=True)
 class Hit:
-    user: str = field(repr=False)
     match: Match
     enrolled: Enrolled
 
     @property
-    def revision(self) -> int:
-        return self.enrolled.revision
+    def user(self) -> str:
+        return self.enrolled.record.user
 
 
 @dataclass(frozen=True)
@@ -56,26 +52,17 @@ class Search:
     size: int  # how many templates the sample could have fitted: at most 1% too many
 
 
-@dataclass
-class _Shelf:
-    """The indexes of one modality, and the store's revisions when they were last extended and last swept."""
-
-    indexes: defaultdict[Layout, Index] = field(default_factory=lambda: defaultdict(Index))
-    extended: int = 0
-    swept: int = 0
-
-
 class Gallery:
     """A user has one template for each modality, in the store's slot of that name. Threads may share one."""
 
     def __init__(self, store: Store, matcher: Matcher) -> None:
         self._store = store
         self._matcher = matcher
-        self._shelves = {name: _Shelf() for name in MODALITIES}
+        self._indexes = {name: SearchIndex() for name in MODALITIES}
         self._turn = threading.Lock()
 
     def add(self, user: str, template: Template, *, replace: bool = False, audit: bytes | None = None) -> int:
-        """Store a template with its takes, and give its revision."""
+        """Store a template with its takes, and give its record's id."""
         made = parts(self._matcher, template)
         return self._store.put(user, template.layout.modality.name, made, replace=replace, audit=audit)
 
@@ -85,94 +72,100 @@ class Gallery:
                 return enrolled
         return None
 
-    def search(self, take: Preprocessed) -> Search:
-        """The nearest users whose templates the sample fits, with the scores of `Matcher.match`."""
+    def usual_layout(self, modality: Modality) -> Layout | None:
+        """The layout of the newest template of this modality, or else of another. None if there is none."""
+        for slot in dict.fromkeys([modality.name, *MODALITIES]):
+            for summary in self._store.summaries(slot, newest_only=True).values():
+                return layout_of(summary)
+        return None
+
+    def load(self) -> None:
+        """Read the search indexes now, and not at the first search."""
         with self._turn:
-            indexes = self._caught_up(take.layout.modality.name).indexes
-            fitting = {
-                layout: index for layout, index in indexes.items() if index and take.layout.covers(layout)
-            }
+            for slot in MODALITIES:
+                self._caught_up(slot)
+
+    def search(self, take: Preprocessed) -> Search:
+        """The nearest users whose templates the take fits, with the scores of `Matcher.match`."""
+        with self._turn:
+            index = self._caught_up(take.layout.modality.name)
+            fitting = {layout: size for layout, size in index.sizes().items() if take.layout.covers(layout)}
         scorer, hits = self._matcher.scorer, []
-        for layout, index in fitting.items():
+        for layout in fitting:
             probe = scorer.encode(take.in_layout(layout))
             wanted = sketch(scorer, [probe])
             with self._turn:
-                ranked = index.nearest(wanted)
+                ranked = index.nearest(layout, wanted)
             hits += self._shortlist(ranked, probe)
         hits.sort(key=lambda hit: -hit.match.score)
-        return Search(tuple(hits[:SHORTLIST]), sum(map(len, fitting.values())))
+        return Search(tuple(hits[:SHORTLIST]), sum(fitting.values()))
 
-    def _shortlist(self, ranked: Ids, probe: Frames) -> list[Hit]:
+    def _shortlist(self, ranked: Iterator[int], probe: Frames) -> list[Hit]:
         hits: list[Hit] = []
         for length in (FIRST_LOOK, SHORTLIST):
-            while (lacking := length - len(hits)) and len(ranked):
-                for record, enrolled in self._readable(ranked[:lacking].tolist()):
-                    hits.append(Hit(record.user, self._matcher.compare(enrolled.template, probe), enrolled))
-                ranked = ranked[lacking:]
-            if len(ranked) and _has_clear_leader(hits):
+            while ids := list(islice(ranked, length - len(hits))):
+                hits += [Hit(self._matcher.compare(one.template, probe), one) for one in self._readable(ids)]
+            if len(hits) < length or _has_clear_leader(hits):
                 break
         return hits
 
-    def _readable(self, revisions: list[int]) -> Iterator[tuple[Record, Enrolled]]:
+    def _readable(self, ids: list[int]) -> Iterator[Enrolled]:
         """Those that the store still has, undamaged."""
-        for record in self._store.fetch(revisions):
+        for record in self._store.fetch(ids):
             try:
                 if enrolled := self._enrolled(record):
-                    yield record, enrolled
+                    yield enrolled
             except DamagedError as error:
                 _log.warning("skipped one user: %s", error)
 
-    def _caught_up(self, slot: str) -> _Shelf:
-        shelf, revision = self._shelves[slot], self._store.revision()
-        if revision < shelf.extended:  # the database was put back to an earlier state
-            shelf = self._shelves[slot] = _Shelf()
-        if revision == shelf.extended:
-            return shelf
-        summaries = self._store.summaries(slot, after=shelf.extended)
-        for layout, sketches in self._sketches(summaries):
-            shelf.indexes[layout].add(list(sketches), list(sketches.values()))
-        if not shelf.extended:
-            shelf.swept = revision
-        shelf.extended = max(revision, max(summaries, default=0))
-        size = sum(map(len, shelf.indexes.values()))
-        if shelf.extended - shelf.swept > min(_STALE_SHARE * size, _MOST_STALE):
-            live = self._store.revisions(slot)
-            for index in shelf.indexes.values():
-                index.retain(live)
-            shelf.swept = shelf.extended
-        return shelf
+    def _caught_up(self, slot: str) -> SearchIndex:
+        index, now = self._indexes[slot], self._store.changes()
+        if now.version < index.changes.version:  # the database was put back to an earlier state
+            index = self._indexes[slot] = SearchIndex()
+        version, removals = index.changes
+        if now.version == version:
+            return index
+        for layout, sketches in self._sketches(self._store.summaries(slot, after=version)):
+            index.put(layout, sketches)
+        if not version:
+            removals = now.removals
+        elif index.is_too_stale(now.removals - removals):
+            index.retain(self._store.record_ids(slot))
+            removals = now.removals
+        index.changes = Changes(now.version, removals)
+        return index
 
     def _sketches(self, summaries: dict[int, bytes]) -> list[tuple[Layout, dict[int, bytes]]]:
-        """By layout and revision. Those of another model are rebuilt, so that their users are still found."""
+        """By layout and record id. Another model's are rebuilt, so that their users are still found."""
         groups: dict[bytes, dict[int, bytes]] = defaultdict(dict)
-        for revision, summary in summaries.items():
+        for record_id, summary in summaries.items():
             line, _, numbers = summary.partition(b"\n")
-            groups[line][revision] = numbers
+            groups[line][record_id] = numbers
         found = []
         for line, sketches in groups.items():
             if layout := layout_in(self._matcher, line):
                 found.append((layout, sketches))
             else:
                 _log.warning("rebuilding %d templates that another model made", len(sketches))
-                found += [pair for revision in sketches for pair in self._resketched(revision)]
+                found += [pair for record_id in sketches for pair in self._resketched(record_id)]
         return found
 
-    def _resketched(self, revision: int) -> Iterator[tuple[Layout, dict[int, bytes]]]:
-        for _, enrolled in self._readable([revision]):
+    def _resketched(self, record_id: int) -> Iterator[tuple[Layout, dict[int, bytes]]]:
+        for enrolled in self._readable([record_id]):
             template = enrolled.template
-            yield template.layout, {revision: sketch(self._matcher.scorer, template.references).to_bytes()}
+            yield template.layout, {record_id: sketch(self._matcher.scorer, template.references).to_bytes()}
 
     def _enrolled(self, record: Record) -> Enrolled | None:
         """Rebuilt from the takes if another model made it; None if they are gone by then."""
         if template := decode_template(self._matcher, record.template):
-            return Enrolled(template, record.revision, record.state, traces_in(record.template, template))
-        if (source := self._store.source(record)) is None:
+            return Enrolled(template, record, traces_in(record.template, template))
+        if (takes := self._store.takes(record)) is None:
             return None
         try:
-            made = parts(self._matcher, self._matcher.template(decode_takes(source)))
+            made = parts(self._matcher, self._matcher.template(decode_takes(takes[0])))
         except SampleError as error:
             raise DamagedError(f"this user's takes cannot be used, so enrol them again: {error}") from None
-        with suppress(StoreError):  # saving only spares the next rebuild, so a read-only store still answers
+        with suppress(StorageError):  # saving only spares the next rebuild
             self._store.rewrite(record, made.summary, made.template)
         return self._enrolled(dataclasses.replace(record, template=made.template))
 

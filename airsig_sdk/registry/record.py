@@ -24,6 +24,9 @@ from enrolment_db import Parts
 
 # Raise this when the same model would give another sketch, template or trace, or other bytes for them.
 DERIVATION = 2
+# Raise this when a sample's fingerprint changes meaning. Those of accepted attempts cannot be made anew, so
+# the history's entries of any other version are passed over. A test holds it to that.
+FINGERPRINT_VERSION = 0
 
 _CHANNELS = ("tip", "tail", "t", "pressure")
 _FLOAT = np.dtype("<f8")
@@ -45,6 +48,11 @@ def layout_in(matcher: Matcher, line: bytes) -> Layout | None:
     """From the first line of a summary or a template, or None if that is not in this matcher's terms."""
     stamp, _, layout = line.decode().partition(" ")
     return Layout.parse(layout) if stamp == _stamp(matcher) else None
+
+
+def layout_of(summary: bytes) -> Layout:
+    """From a summary that any model made."""
+    return Layout.parse(summary.partition(b"\n")[0].partition(b" ")[2].decode())
 
 
 def decode_template(matcher: Matcher, data: bytes) -> Template | None:
@@ -84,7 +92,7 @@ def decode_takes(data: bytes) -> list[Sample]:
 
 
 def _stamp(matcher: Matcher) -> str:
-    return f"{matcher.version}/{DERIVATION}"
+    return f"{matcher.version}/{DERIVATION}/{FINGERPRINT_VERSION}"
 
 
 def _arrays(sample: Sample) -> dict[str, Floats]:

@@ -1,26 +1,56 @@
-"""Where the store and its key are by default, and its errors as the SDK's own."""
+"""Opening the store, by default in `AIRSIG_HOME`, and what every call on it needs."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import traceback
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
+from typing import ParamSpec, TypeVar
 
 import enrolment_db
 from airsig_sdk.errors import AlreadyEnrolledError, StoreError, StoreKeyError, UsageError
 from airsig_sdk.files import home
-from enrolment_db import Database, Key, Store, is_server, parse_key
+from enrolment_db import Database, Key, Store, delaying_forks, is_server, parse_key
+
+Arguments = ParamSpec("Arguments")
+Answer = TypeVar("Answer")
 
 KEY_VARIABLE = "AIRSIG_KEY"
 
 
-def default_database() -> Path:
-    return home() / "airsig.db"
+def store_call(function: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
+    """For each public call that uses the store: raise the SDK's errors, and survive forks and interrupts."""
+
+    @wraps(function)
+    def call(*arguments: Arguments.args, **options: Arguments.kwargs) -> Answer:
+        with delaying_forks():
+            try:
+                return function(*arguments, **options)
+            except enrolment_db.StorageError as error:
+                raise _translated(error) from error
+            except BaseException as error:
+                if (interrupt := _interrupt_behind(error)) is None:
+                    raise
+                # An interrupt can fall where no `with` block cleans up. Its frames would then keep a
+                # transaction open for as long as the caller keeps the exception.
+                traceback.clear_frames(error.__traceback__)
+                traceback.clear_frames(interrupt.__traceback__)
+                raise interrupt from None
+
+    return call
 
 
-def open_store(database: Database | None, key: Key | None) -> Store:
-    database = default_database() if database is None else database
-    with store_errors():
-        return Store(database, _default_key(database) if key is None else key)
+@store_call
+def open_store(database: Database | None, key: Key | None, *, create: bool = True) -> Store:
+    database = _default_database() if database is None else database
+    return Store(database, _default_key(database) if key is None else key, create=create)
+
+
+@store_call
+def check_backup(path: Path, database: Database | None, key: Key | None) -> None:
+    """Refuse a backup that is damaged, or that neither `key` nor else the database's default key opens."""
+    database = _default_database() if database is None else database
+    enrolment_db.check_backup(require_path(path), _default_key(database) if key is None else key)
 
 
 def require_path(path: object) -> Path:
@@ -29,16 +59,23 @@ def require_path(path: object) -> Path:
     return Path(os.fsdecode(path))
 
 
-@contextmanager
-def store_errors() -> Iterator[None]:
-    try:
-        yield
-    except enrolment_db.SlotTakenError:
-        raise AlreadyEnrolledError from None
-    except enrolment_db.BadKeyError as error:
-        raise StoreKeyError(str(error)) from None
-    except enrolment_db.StoreError as error:
-        raise StoreError(str(error)) from error
+def _translated(error: enrolment_db.StorageError) -> Exception:
+    if isinstance(error, enrolment_db.SlotTakenError):
+        return AlreadyEnrolledError()
+    if isinstance(error, enrolment_db.RefusedError):
+        return UsageError(str(error))
+    return (StoreKeyError if isinstance(error, enrolment_db.BadKeyError) else StoreError)(str(error))
+
+
+def _interrupt_behind(error: BaseException | None) -> BaseException | None:
+    """The KeyboardInterrupt or SystemExit that `error` is. Compiled code wraps one in a SystemError."""
+    while isinstance(error, SystemError):
+        error = error.__cause__
+    return None if isinstance(error, Exception) else error
+
+
+def _default_database() -> Path:
+    return home() / "airsig.db"
 
 
 def _default_key(database: Database) -> Key:

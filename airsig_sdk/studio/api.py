@@ -7,7 +7,9 @@ from flask import Blueprint, Response, request
 from werkzeug.exceptions import HTTPException
 
 from airsig_sdk.capture.configuration import Setup
+from airsig_sdk.compiled import COMPILING, is_compiling
 from airsig_sdk.errors import AirSigError, UsageError
+from airsig_sdk.policy.enrolment import WANTED_TAKES
 from airsig_sdk.registry.names import normal_name
 from airsig_sdk.sample import Sample
 from airsig_sdk.studio.feed import CameraFeed
@@ -15,7 +17,8 @@ from airsig_sdk.studio.preview import PenEnd
 from airsig_sdk.studio.signature_plots import Json
 from airsig_sdk.studio.simulated_users import Role
 from airsig_sdk.studio.takes import Input, Take
-from airsig_sdk.studio.workbench import TAKES, Workbench
+from airsig_sdk.studio.user_list import user_list
+from airsig_sdk.studio.workbench import Workbench
 
 Value = TypeVar("Value")
 Choice = TypeVar("Choice", bound=StrEnum)
@@ -32,7 +35,11 @@ def routes(bench: Workbench) -> Blueprint:
 
     @api.post("/about")
     def about() -> Json:
-        return {"camera": Setup.path().is_file(), "takes": TAKES, "threshold": bench.threshold}
+        return {"camera": Setup.path().is_file(), "takes": WANTED_TAKES, "threshold": bench.threshold}
+
+    @api.post("/warm-up")
+    def warm_up() -> Json:
+        return {"running": bench.is_warming_up, "notice": COMPILING if is_compiling() else ""}
 
     @api.post("/pad")
     def pad() -> Json:
@@ -40,7 +47,8 @@ def routes(bench: Workbench) -> Blueprint:
 
     @api.post("/enrol")
     def enrol() -> Json:
-        return bench.enrol(_name(), _field("takes", list), replace=_field("replace", bool))
+        name = _name()
+        return bench.enrol(take(), name, _field("enrolment", str), replace=_field("replace", bool))
 
     @api.post("/verify")
     def verify() -> Json:
@@ -64,7 +72,7 @@ def routes(bench: Workbench) -> Blueprint:
 
     @api.post("/users")
     def users() -> Json:
-        return bench.store(_input()).roster(_field("search", str))
+        return user_list(bench.store(_input()), _field("search", str))
 
     @api.post("/users/unlock")
     def unlock() -> Json:

@@ -1,19 +1,19 @@
 """What the operator can do with a take, and which store it goes to."""
 
 import threading
-from collections.abc import Sequence
 from pathlib import Path
 
-from airsig_sdk.errors import AlreadyEnrolledError, EnrolmentError, UsageError
-from airsig_sdk.gestures.capture_session import TAKES
+from airsig_sdk.errors import UsageError
 from airsig_sdk.gestures.segmentation import START_COMMAND
+from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.results import Decision, Reason
+from airsig_sdk.sdk import AirSig
 from airsig_sdk.studio.collection import Collection
 from airsig_sdk.studio.feed import CameraFeed, SavedCameraFeed, SimulatedCameraFeed
-from airsig_sdk.studio.signature_plots import Json, figure
+from airsig_sdk.studio.signature_plots import Json, comparison, figure
 from airsig_sdk.studio.simulated_users import Cast
-from airsig_sdk.studio.store import OperatorStore, seconds
 from airsig_sdk.studio.takes import Input, Take, Takes
+from airsig_sdk.studio.user_list import seconds
 
 SHOWN_CANDIDATES = 3
 _COMPARED = (Reason.ACCEPTED, Reason.NO_MATCH, Reason.REPLAY)
@@ -22,40 +22,40 @@ _COMPARED = (Reason.ACCEPTED, Reason.NO_MATCH, Reason.REPLAY)
 class Workbench:
     """Simulated people live in the `practice` store, and never reach the `real` one."""
 
-    def __init__(
-        self, real: OperatorStore, practice: OperatorStore, datasets: Path, start: str = START_COMMAND
-    ) -> None:
+    def __init__(self, real: AirSig, practice: AirSig, datasets: Path, start: str = START_COMMAND) -> None:
         self._real, self._practice, self._start = real, practice, start
-        self.threshold = real.threshold
+        self.threshold = real.matcher.threshold
         self.takes = Takes()
         self.collections = {each: Collection(datasets / each) for each in Input}
         self._cast = Cast()
         self._feed: CameraFeed | None = None
         self._feeds_opened = 0
         self._turn = threading.Lock()
+        self._warm_up = threading.Thread(target=practice.warm_up, daemon=True)
 
-    def store(self, used: Input) -> OperatorStore:
+    def start_warming_up(self) -> None:
+        """Let a new installation compile while someone draws."""
+        self._warm_up.start()
+
+    @property
+    def is_warming_up(self) -> bool:
+        return self._warm_up.is_alive()
+
+    def store(self, used: Input) -> AirSig:
         return self._practice if used is Input.SIMULATED else self._real
 
-    def enrol(self, name: str, numbers: Sequence[int], *, replace: bool) -> Json:
-        """Judge the newest of these takes, and store them once there are enough. Gives those to keep."""
-        if not 1 <= len(numbers) <= TAKES:
-            raise UsageError(f"an enrolment has 1 to {TAKES} takes")
-        takes = [self.takes.get(number) for number in numbers]
-        if len({take.input for take in takes}) > 1:
-            raise UsageError("an enrolment's takes must come from one input")
-        store, newest, kept = self.store(takes[0].input), takes[-1].sample, list(numbers)
-        if not replace and store.has(name, newest.kind):
-            raise AlreadyEnrolledError
-        answer: Json = {"takes": kept, "figure": figure(newest)}
-        try:
-            if flaw := (quality := store.check(newest)).flaw:
-                raise EnrolmentError(f"take {len(kept)} is refused: {quality.message}", len(kept), flaw)
-            if len(kept) == TAKES:
-                answer["quality"] = store.enrol(name, [one.sample for one in takes], replace=replace).quality
-        except EnrolmentError as error:
-            del kept[error.take - 1]
-            answer["refusal"] = str(error)
+    def enrol(self, take: Take, name: str, enrolment: str, *, replace: bool) -> Json:
+        """Add a take to the enrolment with that id, or to a new one if the id is empty."""
+        sdk = self.store(take.input)
+        session = sdk.resume_enrolment(enrolment) if enrolment else sdk.begin_enrolment(name, replace=replace)
+        if session.user != name:
+            raise UsageError("that enrolment is for another name: start over")
+        progress = session.add(take.sample)
+        answer: Json = {"enrolment": session.id, "takes": progress.takes, "figure": figure(take.sample)}
+        if progress.flaw:
+            answer["refusal"] = progress.message
+        if progress.enrolment:
+            answer["quality"] = progress.enrolment.quality
         return answer
 
     def verify(self, take: Take, name: str) -> Json:
@@ -99,7 +99,7 @@ class Workbench:
     def _decided(self, take: Take, decision: Decision, against: str | None) -> Json:
         compared = None
         if against is not None and decision.reason in _COMPARED:
-            compared = self.store(take.input).compare(take.sample, against)
+            compared = self._beside_nearest_take(take, against)
         return {
             "reason": decision.reason,
             "user": decision.user,
@@ -108,3 +108,12 @@ class Workbench:
             "message": decision.message,
             "figure": compared or figure(take.sample),
         }
+
+    def _beside_nearest_take(self, take: Take, user: str) -> Json | None:
+        sdk, sample = self.store(take.input), take.sample
+        if not (references := [one for one in sdk.takes(user) if one.modality is sample.modality]):
+            return None
+        template = sdk.matcher.template(references)
+        if not sample.layout.covers(template.layout):
+            return None
+        return comparison(sample, template, sdk.matcher.scorer.encode(preprocess(sample, template.layout)))

@@ -21,7 +21,7 @@ from unittest.mock import patch
 from sqlalchemy import inspect
 
 from enrolment_db import BadKeyError, Parts, Store, migrations, new_key
-from enrolment_db.database import Access, Link
+from enrolment_db.database import ConnectionPool, Mode
 from enrolment_db.schema import SCHEMA_VERSION, VERSION_TABLE, metadata
 
 USERS = 20  # more than a rotation seals in one transaction
@@ -59,12 +59,12 @@ def killed(prepare, delay):
 @contextmanager
 def settled(database):
     """A connection, once the server has ended the dead client's transaction."""
-    with closing(Link(database)) as link, link.engine.connect() as connection:
-        connection.exec_driver_sql(link.begin(Access.SCHEMA))
-        if not link.is_sqlite and inspect(connection).has_table("airsig_keys"):
-            connection.exec_driver_sql("LOCK airsig_keys")
-        connection.exec_driver_sql("COMMIT")
-        yield connection
+    with closing(ConnectionPool(database)) as pool:
+        with pool.transaction(Mode.SCHEMA) as connection:
+            if not pool.is_sqlite and inspect(connection).has_table("airsig_keys"):
+                connection.exec_driver_sql("LOCK airsig_keys")
+        with pool.transaction(Mode.STATEMENT) as connection:
+            yield connection
 
 
 class Trials:
@@ -125,7 +125,7 @@ class Trials:
             connection.exec_driver_sql(f"UPDATE {VERSION_TABLE} SET version_num = '9999'")
 
         def prepare():
-            patch("enrolment_db.vault.SCHEMA_VERSION", "9999").start()
+            patch("enrolment_db.encrypted_database.SCHEMA_VERSION", "9999").start()
             patch.object(migrations, "upgrade", upgrade).start()
             return lambda: Store(self.database, self.key)
 
@@ -161,11 +161,11 @@ class Trials:
 
     def _key_count(self):
         with settled(self.database) as connection:
-            return connection.exec_driver_sql("SELECT count(*) FROM airsig_keys").scalar()
+            return connection.exec_driver_sql("SELECT count(*) FROM airsig_keys WHERE id > 0").scalar()
 
     def _contents(self):
         with closing(Store(self.database, self.key)) as store:
-            users = {user: store.dossier(user).records["air"] for user in store.users()}
+            users = {user: store.user_data(user).records["air"].parts for user in store.users()}
             return users, [(entry.user, entry.data) for entry in store.audit()]
 
 

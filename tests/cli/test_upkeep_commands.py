@@ -43,9 +43,32 @@ def test_a_restored_store_knows_its_users_and_their_spent_signatures(ada, databa
         assert sdk.verify(ada[5], "ada").reason == "replay"
 
 
-def test_a_mistyped_store_is_not_backed_up_as_an_empty_one(tmp_path):
-    assert answer("backup", tmp_path / "backup", "--database", tmp_path / "typo.db")[0] == 2
-    assert not list(tmp_path.iterdir())
+@pytest.mark.parametrize(
+    "command",
+    [
+        *["users", "audit", "verify ada take.csv", "identify take.csv", "delete ada", "unlock ada"],
+        *["backup file", "export ada folder", "rotate-key new.key"],
+    ],
+)
+def test_a_mistyped_store_is_an_error_and_is_not_made(command, home, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    code, said = answer(*command.split(), "--database", "typo/typo.db")
+    assert code == 2 and "no store at" in said["message"]
+    assert not list(tmp_path.iterdir()) and not home.exists()
+
+
+def test_a_failed_restore_leaves_nothing_in_the_way_of_the_next(ada, home, tmp_path, monkeypatch):
+    backup, new_home = tmp_path / "backup", tmp_path / "new"
+    answer("backup", backup)
+    (tmp_path / "cut").write_bytes(backup.read_bytes()[:-9])
+    monkeypatch.setenv("AIRSIG_HOME", str(new_home))
+    assert answer("restore", backup)[1]["error"] == "StoreKeyError"
+    for file in ("cut", "missing"):
+        assert answer("restore", tmp_path / file, "--backup-key-file", home / "airsig.key")[0] == 2
+    assert not new_home.exists()
+    new_home.mkdir()
+    (home / "airsig.key").rename(new_home / "airsig.key")
+    assert answer("restore", backup) == (0, {"users": 1})
 
 
 def test_an_export_holds_one_users_takes_and_history(ada, signatures, tmp_path):
@@ -71,6 +94,7 @@ def test_a_bad_path_is_the_sdks_error(ada, path):
 
 def test_the_key_can_come_from_the_environment(database, key, home, monkeypatch):
     monkeypatch.setenv("AIRSIG_KEY", key.hex())
+    AirSig(database).close()
     assert answer("users", "--database", database) == (0, {"users": []})
     monkeypatch.setenv("AIRSIG_KEY", "")
     AirSig(database, key).close()

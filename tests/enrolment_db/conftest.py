@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from enrolment_db import Store
-from enrolment_db.database import Link
+from enrolment_db.database import ConnectionPool, Mode
 
 
 @pytest.fixture
@@ -17,7 +17,7 @@ def sql(database):
     """Runs a statement behind the store's back."""
 
     def run(statement):
-        with closing(Link(database)) as link, link.engine.connect() as connection:
+        with closing(ConnectionPool(database)) as pool, pool.transaction(Mode.STATEMENT) as connection:
             result = connection.exec_driver_sql(statement)
             return [tuple(row) for row in result] if result.returns_rows else None
 

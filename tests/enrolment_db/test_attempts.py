@@ -3,19 +3,19 @@ from contextlib import closing, suppress
 
 import pytest
 
-from enrolment_db import HISTORY_ENTRIES, DamagedError, Parts, Store
+from enrolment_db import HISTORY_ENTRIES, AddedTake, DamagedError, Parts, StorageError, Store
 
 PARTS = Parts(b"summary", b"template", b"source")
 
 
 @pytest.fixture
 def ada(store):
-    """The revision of a user with two pages of history."""
-    revision = store.put("ada", "air", PARTS, audit=b"enrolled")
+    """The record of a user with two pages of history."""
+    store.put("ada", "air", PARTS, audit=b"enrolled")
     with store.attempts("ada") as attempts:
         for n in range(40):
-            attempts.save(b"locked", remember=b"%d" % n)
-    return revision
+            attempts.save(b"locked", remember=(0, b"%d" % n))
+    return store.get("ada", "air")
 
 
 def test_the_lock_loses_no_update(store, database, key, ada):
@@ -23,30 +23,30 @@ def test_the_lock_loses_no_update(store, database, key, ada):
         with closing(Store(database, key)) as own:
             for _ in range(10):
                 with own.attempts("ada") as attempts:
-                    attempts.save(attempts.state + b"!", remember=b"", audit=b"counted")
+                    attempts.save(attempts.state + b"!", remember=(0, b""), audit=b"counted")
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(count, range(4)))
     with store.attempts("ada") as attempts:
-        assert (attempts.state, len(attempts.history())) == (b"locked" + b"!" * 40, 80)
+        assert (attempts.state, len(attempts.history(0))) == (b"locked" + b"!" * 40, 80)
     assert len(store.audit("ada")) == 41
 
 
 def test_an_exception_saves_nothing(store, ada):
     with suppress(ZeroDivisionError), store.attempts("ada") as attempts:
-        attempts.save(b"open", remember=b"new", audit=b"accepted")
+        attempts.save(b"open", remember=(0, b"new"), audit=b"accepted")
         raise ZeroDivisionError
     with store.attempts("ada") as attempts:
-        assert (attempts.state, attempts.history()[-1]) == (b"locked", b"39")
+        assert (attempts.state, attempts.history(0)[-1]) == (b"locked", b"39")
     assert [entry.data for entry in store.audit()] == [b"enrolled"]
 
 
 def test_a_replacement_or_deletion_shows_under_the_lock(store, ada):
-    other = store.put("eve", "air", PARTS)
-    new = store.put("ada", "air", PARTS, replace=True)
+    store.put_many([("eve", "air", PARTS), ("ada", "air", PARTS)], replace=True)
+    other, new = store.get("eve", "air"), store.get("ada", "air")
     with store.attempts("ada") as attempts:
-        assert [attempts.holds(revision) for revision in (ada, other, new)] == [False, False, True]
-        assert (attempts.state, len(attempts.history())) == (b"locked", 40)
+        assert [attempts.holds(record) for record in (ada, other, new)] == [False, False, True]
+        assert (attempts.state, len(attempts.history(0))) == (b"locked", 40)
     store.delete("ada")
     with store.attempts("ada") as attempts:
         assert attempts is None
@@ -57,9 +57,9 @@ def test_the_history_keeps_the_latest_entries(store, sql, ada):
     for part in (entries[:-33], *([entry] for entry in entries[-33:])):
         with store.attempts("ada") as attempts:
             for entry in part:
-                attempts.save(remember=entry)
+                attempts.save(remember=(0, entry))
     with store.attempts("ada") as attempts:
-        assert attempts.history() == entries[-HISTORY_ENTRIES:]
+        assert attempts.history(0) == entries[-HISTORY_ENTRIES:]
     assert sql("SELECT count(*) FROM airsig_history") == [(17,)]
 
 
@@ -76,14 +76,14 @@ def test_the_history_keeps_the_latest_entries(store, sql, ada):
 def test_damaged_attempts_fail_closed_until_mended(store, sql, ada, damage, state):
     sql("CREATE TABLE old AS SELECT sealed FROM airsig_history WHERE page = 1")
     with store.attempts("ada") as attempts:
-        attempts.save(remember=b"one more")
+        attempts.save(remember=(0, b"one more"))
     sql(damage)
     with pytest.raises(DamagedError), store.attempts("ada") as attempts:
-        attempts.history()
+        attempts.history(0)
     with store.attempts("ada", mend=True):
         pass
     with store.attempts("ada") as attempts:
-        assert (attempts.state, attempts.history()) == (state, [])
+        assert (attempts.state, attempts.history(0)) == (state, [])
 
 
 def test_a_deleted_user_leaves_one_anonymous_entry(store, ada):
@@ -95,9 +95,76 @@ def test_a_deleted_user_leaves_one_anonymous_entry(store, ada):
     assert first.time <= last.time
 
 
-def test_the_audit_trail_is_bounded(store, monkeypatch):
-    monkeypatch.setattr("enrolment_db.audit.AUDIT_ENTRIES", 10)
-    monkeypatch.setattr("enrolment_db.audit._PRUNE_EVERY", 4)
+def test_the_audit_trail_is_bounded_for_each_tenant(store, monkeypatch):
+    monkeypatch.setattr("enrolment_db.audit_trail.AUDIT_ENTRIES", 10)
+    monkeypatch.setattr("enrolment_db.audit_trail._PRUNE_EVERY", 1)
+    store.tenant("quiet").note(b"mine")
     for n in range(31):
         store.note(b"%d" % n)
-    assert [int(entry.data) for entry in store.audit()] == list(range(18, 31))
+    assert [int(entry.data) for entry in store.audit()] == list(range(21, 31))
+    assert [entry.data for entry in store.tenant("quiet").audit()] == [b"mine"]
+
+
+def test_the_audit_trail_is_read_by_page_and_since_a_time(store, monkeypatch):
+    monkeypatch.setattr("enrolment_db.audit_trail._ROWS_AT_ONCE", 3)
+    for n in range(10):
+        store.note(b"%d" % n)
+    whole, last = store.audit(), store.audit(limit=4)
+    assert store.audit(limit=4, before=last[0].number) + last == whole[2:]
+    assert store.audit(since=whole[7].time) == [entry for entry in whole if entry.time >= whole[7].time]
+    assert store.audit(since=whole[-1].time + 1) == []
+
+
+def test_the_history_gives_only_entries_of_the_version_asked_for(store, ada):
+    with store.attempts("ada") as attempts:
+        attempts.save(remember=(1, b"new"))
+    with store.attempts("ada") as attempts:
+        assert (len(attempts.history(0)), attempts.history(1), attempts.history(2)) == (40, [b"new"], [])
+
+
+def test_an_update_changes_a_record_but_not_its_id_or_enrolled_takes(store, sql, ada):
+    takes = [AddedTake(n, 1e9 + n, "accepted", b"take %d" % n) for n in range(3)]
+    source, seen = sql("SELECT * FROM airsig_sources"), store.changes()
+    for add, drop in [(takes[:2], []), (takes[2:], [0])]:
+        record = store.get("ada", "air")
+        with store.attempts("ada") as attempts:
+            attempts.update(record, b"new summary", b"new template", add=add, drop=drop)
+    record = store.get("ada", "air")
+    assert (record.id, record.template) == (ada.id, b"new template")
+    assert store.takes(record) == (b"source", tuple(takes[1:]))
+    assert sql("SELECT * FROM airsig_sources") == source
+    assert store.changes() == (seen.version + 2, seen.removals)
+    assert store.summaries("air", after=seen.version) == {ada.id: b"new summary"}
+
+
+def test_an_update_is_undone_with_its_attempt_and_never_overwrites_a_newer_one(store, ada):
+    with suppress(ZeroDivisionError), store.attempts("ada") as attempts:
+        attempts.update(ada, b"", b"lost", add=[AddedTake(0, 0, "accepted", b"")])
+        raise ZeroDivisionError
+    assert (store.get("ada", "air"), store.takes(ada)) == (ada, (b"source", ()))
+    with store.attempts("ada") as attempts:
+        attempts.update(ada, b"", b"first")
+    with pytest.raises(StorageError, match="changed"), store.attempts("ada") as attempts:
+        attempts.update(ada, b"", b"second")
+    store.rewrite(ada, b"", b"third")
+    assert (store.get("ada", "air").template, store.takes(ada)) == (b"first", None)
+
+
+def test_unknown_names_keep_a_state_in_bounded_space(store, sql, monkeypatch):
+    def tried(name, view=store):
+        with view.claim(name) as attempts:
+            attempts.save(attempts.state + b"!", audit=b"tried")
+            return len(attempts.state)
+
+    monkeypatch.setattr("enrolment_db.unknown_names.UNKNOWN_NAMES", 5)
+    monkeypatch.setattr("enrolment_db.unknown_names._PRUNE_EVERY", 1)
+    assert tried("eve", store.tenant("north")) == 1
+    with ThreadPoolExecutor(4) as pool:
+        assert sorted(pool.map(tried, ["eve"] * 8)) == list(range(1, 9))
+    for n in range(20):
+        tried(f"name {n}")
+    assert sql("SELECT count(*) FROM airsig_unknown_names") == [(6,)]
+    assert [tried("name 19"), tried("eve"), tried("eve", store.tenant("north"))] == [2, 1, 2]
+    store.put("eve", "air", PARTS)
+    assert tried("eve") == 1
+    assert {entry.user for entry in store.audit()[:-1]} == {None}

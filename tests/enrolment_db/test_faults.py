@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from enrolment_db import Parts, Store, StoreError, new_key
+from enrolment_db import AddedTake, Parts, StorageError, Store, new_key
+from enrolment_db.database import ConnectionPool, Mode
 from enrolment_db.schema import metadata
 
 PARTS = Parts(b"summary", b"template", b"source")
@@ -40,13 +41,13 @@ def test_a_full_disk_is_an_error_and_changes_nothing(tmp_path, key):
     with closing(Store(tmp_path / "store.db", key)) as store:
         store.put("ada", "air", PARTS)
         with no_file_beyond(100):
-            with pytest.raises(StoreError, match="disk"):
+            with pytest.raises(StorageError, match="disk"):
                 store.put("ada", "air", PARTS._replace(template=b"new"), replace=True)
-            with pytest.raises(StoreError, match="disk"), store.attempts("ada") as attempts:
+            with pytest.raises(StorageError, match="disk"), store.attempts("ada") as attempts:
                 attempts.save(b"accepted")
-            with pytest.raises(StoreError, match="disk"):
+            with pytest.raises(StorageError, match="disk"):
                 store.rotate_key(new_key())
-            with pytest.raises(StoreError, match="too large"):
+            with pytest.raises(StorageError, match="too large"):
                 store.backup(tmp_path / "backup")
         record = store.get("ada", "air")
         assert (record.template, record.state) == (b"template", b"")
@@ -66,7 +67,7 @@ def test_a_lost_connection_fails_only_the_write_under_way(postgresql, key):
 
     with closing(Store(f"{postgresql}&application_name={name}", key)) as store:
         store.put("ada", "air", PARTS)
-        with pytest.raises(StoreError, match="connection"), store.attempts("ada") as attempts:
+        with pytest.raises(StorageError, match="connection"), store.attempts("ada") as attempts:
             attempts.save(b"accepted")
             cut()
         assert store.get("ada", "air").state == b""
@@ -74,8 +75,35 @@ def test_a_lost_connection_fails_only_the_write_under_way(postgresql, key):
         assert store.users() == ["ada"]
 
 
+def test_a_restarted_server_costs_no_traceback(postgresql, key, caplog, capfd):
+    """A restart ends every connection: idle ones, and one in the middle of a transaction."""
+    import psycopg
+
+    name = new_key().hex()[:16]
+    with closing(Store(f"{postgresql}&application_name={name}", key)) as store:
+        store.put("ada", "air", PARTS)
+        with pytest.raises(StorageError), store.attempts("ada") as attempts:
+            store.users()
+            with psycopg.connect(postgresql) as operator:
+                query = (
+                    "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name = %s"
+                )
+                assert len(operator.execute(query, [name]).fetchall()) == 2
+            attempts.save(b"accepted")
+        assert store.get("ada", "air").state == b""
+    assert (caplog.text, capfd.readouterr().err) == ("", "")
+
+
+def test_sqlite_is_asked_for_a_full_sync(tmp_path):
+    with (
+        closing(ConnectionPool(tmp_path / "store.db")) as pool,
+        pool.transaction(Mode.STATEMENT) as connection,
+    ):
+        assert connection.exec_driver_sql("PRAGMA fullfsync").scalar() == 1
+
+
 def test_a_server_that_is_down_is_reported_without_its_password(tmp_path, key):
-    with pytest.raises(StoreError, match="cannot open") as refusal:
+    with pytest.raises(StorageError, match="connection") as refusal:
         Store(f"postgresql://door:hunter2@/door?host={tmp_path}", key)
     assert "hunter2" not in str(refusal.value)
 
@@ -98,10 +126,17 @@ def test_sqlites_files_keep_nothing_in_the_clear_deleted_or_under_a_retired_key(
     with closing(Store(path, key)) as store:
         store.put_many((name, "air", Parts(b"flourish" * 15, b"x" * 5000, b"y" * 5000)) for name in names)
         with store.attempts(names[0]) as attempts:
-            attempts.save(remember=b"flourish")
+            attempts.save(remember=(0, b"flourish"))
         for name in chance.choices(names, k=100):
             with store.attempts(name) as attempts:
-                attempts.save(bytes(chance.randrange(30)), remember=bytes(250), audit=b"flourish")
+                attempts.save(bytes(chance.randrange(30)), remember=(0, bytes(250)), audit=b"flourish")
+        for name in names:
+            record = store.get(name, "air")
+            with store.attempts(name) as attempts:
+                attempts.update(
+                    record, b"s" * 120, b"t" * 6000, add=[AddedTake(0, 0, "accepted", b"flourish")]
+                )
+            store.begin_enrolment(name, b"flourish")
         before = values()
         assert len(in_files(before)) > 0.95 * len(before) and not in_files([b"Lovelace", b"flourish"])
         for name in chance.sample(names, 60):

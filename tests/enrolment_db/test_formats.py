@@ -1,13 +1,23 @@
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
+from alembic import command
+from sqlalchemy import column, insert, table
 
 from airsig_sdk import AirSig, Sample
-from enrolment_db.schema import SCHEMA_VERSION
+from airsig_sdk.policy import Probe
+from airsig_sdk.preprocessing import preprocess
+from airsig_sdk.registry.record import FINGERPRINT_VERSION
+from enrolment_db import BadKeyError, Store, new_key
+from enrolment_db.database import ConnectionPool, Mode
+from enrolment_db.migrations import configuration
 
 STORES = Path(__file__).parent / "stores"
-FORMATS = [f"{number:04}" for number in range(1, int(SCHEMA_VERSION) + 1)]
+FORMATS = sorted(folder.name for folder in STORES.glob("[0-9]*"))
 
 
 def assert_knows_its_users(sdk, folder):
@@ -32,3 +42,42 @@ def test_a_backup_of_any_format_restores(version, database, key):
     with AirSig(database, key) as sdk:
         sdk.restore(folder / "default.backup", folder / "key.txt")
         assert_knows_its_users(sdk, folder)
+
+
+def test_a_server_of_the_first_format_is_migrated(postgresql, tmp_path):
+    folder, config = STORES / "0001", configuration()
+    with (
+        closing(sqlite3.connect(shutil.copy(folder / "default.db", tmp_path))) as released,
+        closing(ConnectionPool(postgresql)) as pool,
+        pool.transaction(Mode.SCHEMA) as connection,
+    ):
+        config.attributes["connection"] = connection
+        command.upgrade(config, "0001")
+        connection.exec_driver_sql("DELETE FROM airsig_state")
+        for name in ("keys", "state", "users", "records", "templates", "sources", "history", "audit"):
+            rows = released.execute(f"SELECT * FROM airsig_{name}")
+            columns = [column(about[0]) for about in rows.description]
+            connection.execute(insert(table(f"airsig_{name}", *columns)).values(rows.fetchall()))
+        connection.exec_driver_sql("SELECT setval('airsig_audit_id_seq', 100)")
+    with AirSig(postgresql, folder / "key.txt") as sdk:
+        assert_knows_its_users(sdk, folder)
+
+
+def test_a_wrong_key_migrates_nothing(tmp_path):
+    released = STORES / "0001" / "default.db"
+    with pytest.raises(BadKeyError):
+        Store(shutil.copy(released, tmp_path), new_key())
+    assert (tmp_path / released.name).read_bytes() == released.read_bytes()
+
+
+@pytest.mark.parametrize(("user", "kind"), [("ada", "air"), ("zoë", "pad")])
+def test_fingerprints_of_this_version_are_those_that_the_newest_format_stored(user, kind, tmp_path):
+    """If this fails, stored histories no longer fit new samples: undo the change, or raise the version."""
+    folder = STORES / FORMATS[-1]
+    database = shutil.copy(folder / "default.db", tmp_path)
+    with closing(Store(database, folder / "key.txt")) as store, store.attempts(user) as attempts:
+        [stored] = attempts.history(FINGERPRINT_VERSION)
+    made = Probe(preprocess(Sample.read(folder / f"{kind}-spent.csv.gz"))).trace
+    np.testing.assert_allclose(
+        np.frombuffer(made, np.int8).astype(int), np.frombuffer(stored, np.int8), atol=1
+    )

@@ -9,9 +9,9 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
-from enrolment_db import BadKeyError, NewerStoreError, Parts, Store, StoreError, is_server, new_key
+from enrolment_db import BadKeyError, NewerStoreError, Parts, StorageError, Store, is_server, new_key
 from enrolment_db.atomic_files import create_if_missing
-from enrolment_db.database import Link
+from enrolment_db.database import ConnectionPool, Mode
 from enrolment_db.schema import SCHEMA_VERSION, VERSION_TABLE, metadata
 
 OPEN = "import sys, pathlib, enrolment_db; store = enrolment_db.Store(sys.argv[1], pathlib.Path(sys.argv[2]))"
@@ -90,7 +90,7 @@ def test_a_newer_file_is_left_untouched(made):
 def test_a_file_that_is_no_database_is_refused_untouched(tmp_path):
     notes = tmp_path / "notes.txt"
     notes.write_text("not a database\n" * 100)
-    with pytest.raises(StoreError, match="not a database"):
+    with pytest.raises(StorageError, match="not a database"):
         Store(notes, tmp_path / "key")
     assert notes.read_text() == "not a database\n" * 100
     assert list(tmp_path.iterdir()) == [notes]
@@ -98,7 +98,7 @@ def test_a_file_that_is_no_database_is_refused_untouched(tmp_path):
 
 @pytest.mark.parametrize("database", ["", ":memory:", "sqlite://", "nonsense://", 7])
 def test_what_cannot_hold_a_store_is_refused(database):
-    with pytest.raises(StoreError):
+    with pytest.raises(StorageError):
         Store(database, new_key())
 
 
@@ -148,7 +148,7 @@ def test_an_ordinary_open_imports_neither_alembic_nor_the_sdk(made):
 
 
 def test_the_migrations_arrive_at_the_schema(store, database):
-    with closing(Link(database)) as link, link.engine.connect() as connection:
+    with closing(ConnectionPool(database)) as pool, pool.transaction(Mode.STATEMENT) as connection:
         context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
         assert context.get_current_revision() == SCHEMA_VERSION
         assert compare_metadata(context, metadata) == []

@@ -4,7 +4,7 @@ from dataclasses import astuple
 
 import pytest
 
-from enrolment_db import BadKeyError, DamagedError, Parts, Store, StoreError, new_key, rotation
+from enrolment_db import AddedTake, BadKeyError, DamagedError, Parts, StorageError, Store, new_key, rotation
 
 PARTS = Parts(b"summary", b"a secret flourish", b"source")
 USERS = ["Ada Lovelace", "Eve", "Grace"]
@@ -15,13 +15,17 @@ def filled(store):
     store.put_many([*((user, "air", PARTS) for user in USERS), ("Eve", "pad", PARTS)], audit=b"enrolled")
     with store.attempts("Eve") as attempts:
         for n in range(40):
-            attempts.save(b"locked", remember=b"%d" % n)
+            attempts.save(b"locked", remember=(0, b"%d" % n))
+    record = store.get("Grace", "air")
+    with store.attempts("Grace") as attempts:
+        attempts.save(remember=(7, b"of another version"))
+        attempts.update(record, *PARTS[:2], add=[AddedTake(3, 1e9, "vouched", b"a later flourish")])
     store.note(b"a stranger")
     return store
 
 
 def contents(store):
-    return [astuple(store.dossier(user)) for user in store.users()], store.audit()
+    return [astuple(store.user_data(user)) for user in store.users()], store.audit()
 
 
 def test_rotation_keeps_all_and_retires_the_old_key(filled, database, key, sql):
@@ -41,22 +45,23 @@ def test_rotation_keeps_all_and_retires_the_old_key(filled, database, key, sql):
 
 
 def test_a_store_works_midway_through_a_rotation_which_then_resumes(filled, database, sql, monkeypatch):
-    def cut_off(items, size):
-        yield items[:1]
+    def cut_off(_):
         raise InterruptedError
 
     before, new = contents(filled), new_key()
     with monkeypatch.context() as patched, pytest.raises(InterruptedError):
-        patched.setattr(rotation, "_restful", cut_off)
+        patched.setattr(rotation, "_USERS_AT_ONCE", 1)
+        patched.setattr(rotation.time, "sleep", cut_off)
         filled.rotate_key(new)
     with closing(Store(database, new)) as store:
         assert contents(store) == before
         for user in USERS:
             store.put(user, "air", PARTS, replace=True)
             assert store.get(user, "air").template == PARTS.template
+        before = contents(store)
         assert store.rotate_key(new)
         assert contents(store) == before
-    assert sql("SELECT id FROM airsig_keys") == [(2,)]
+    assert sql("SELECT id FROM airsig_keys ORDER BY id") == [(0,), (2,)]
 
 
 def test_a_running_process_stops_until_its_key_file_is_renewed(filled, database, key, tmp_path):
@@ -86,7 +91,10 @@ def test_writes_beside_a_rotation_are_kept(filled, monkeypatch):
 
 
 def test_damage_stops_neither_rotation_nor_backup(filled, sql, tmp_path):
-    sql("UPDATE airsig_users SET attempts = '' WHERE owner IN (SELECT owner FROM airsig_history)")
+    sql(
+        "UPDATE airsig_users SET attempts = '' "
+        "WHERE user_id IN (SELECT user_id FROM airsig_history WHERE page = 1)"
+    )
     assert filled.backup(tmp_path / "backup") == (2, 1)
     filled.rotate_key(new_key())
     assert filled.get("Grace", "air").template == PARTS.template
@@ -104,7 +112,7 @@ def test_a_backup_goes_to_sqlite_and_back_under_other_keys(filled, key, tmp_path
         assert other.restore(tmp_path / "out", key) == 3
         assert contents(other) == before
         other.backup(tmp_path / "back", key)
-    with pytest.raises(StoreError, match="has users"):
+    with pytest.raises(StorageError, match="has users"):
         filled.restore(tmp_path / "back")
     for user in USERS:
         filled.delete(user)
@@ -114,7 +122,7 @@ def test_a_backup_goes_to_sqlite_and_back_under_other_keys(filled, key, tmp_path
 
 def test_a_backup_overwrites_nothing(filled, tmp_path):
     (tmp_path / "precious").write_text("mine")
-    with pytest.raises(StoreError, match="exists"):
+    with pytest.raises(StorageError, match="exists"):
         filled.backup(tmp_path / "precious")
     assert (tmp_path / "precious").read_text() == "mine"
 
@@ -128,6 +136,6 @@ def test_a_damaged_backup_restores_nothing(filled, key, tmp_path):
     with closing(Store(tmp_path / "other.db", key)) as other:
         for damaged in [*cuts, *flips, whole + whole]:
             path.write_bytes(damaged)
-            with pytest.raises(StoreError):
+            with pytest.raises(StorageError):
                 other.restore(path)
         assert contents(other) == ([], [])

@@ -1,5 +1,6 @@
 """Attempts as an app makes them: through `AirSig`, on a real store."""
 
+import itertools
 import json
 import math
 import multiprocessing
@@ -16,11 +17,11 @@ from airsig_sdk.cli import app
 from airsig_sdk.policy.identification import NEAR_SCORE
 from airsig_sdk.registry import authenticator
 from airsig_sdk.simulation import Signer
-from enrolment_db import Attempts
-from enrolment_db import StoreError as DatabaseError
+from enrolment_db import Attempts, StorageError
 
 from .copies import changed, moved, trimmed
 
+_GUESSES = itertools.count(1)
 LINE = Sample(np.linspace([0, 0, 0], [1, 1, 0], 100))
 
 
@@ -59,8 +60,13 @@ def sdk(database, key, takes):
         yield sdk
 
 
-def lock(sdk, stranger):
-    return [sdk.verify(stranger, "ada") for _ in range(5)]
+def anew(sample):
+    """Another guess, which scores as the sample does."""
+    return changed(sample, tip=sample.tip + 1e-9 * next(_GUESSES))
+
+
+def lock(sdk, stranger, name="ada"):
+    return [sdk.verify(anew(stranger), name) for _ in range(5)]
 
 
 def test_copies_of_takes_and_of_accepted_attempts_are_refused(sdk, takes):
@@ -88,9 +94,9 @@ def test_five_failures_lock_and_each_further_one_doubles_the_wait(sdk, takes, st
     clock.now += 10
     locked = sdk.verify(takes[5], "ada")
     assert (locked.reason, locked.score, locked.retry_after) == ("locked", 0, 20)
-    assert locked.message == sdk.verify(takes[5], "nobody").message
+    assert "wait" in locked.message
     clock.now += 20
-    assert sdk.verify(stranger, "ada").retry_after == 60
+    assert sdk.verify(anew(stranger), "ada").retry_after == 60
     clock.now += 60
     assert sdk.verify(takes[5], "ada")
     assert [result.retry_after for result in lock(sdk, stranger)] == [0, 0, 0, 0, 30]
@@ -104,9 +110,9 @@ def test_after_fifty_failures_only_an_operator_unlocks(takes, stranger, clock):
     with AirSig() as sdk:
         sdk.enrol("ada", takes[:5])
         for _ in range(49):
-            clock.now += sdk.verify(stranger, "ada").retry_after + 1
-        last = sdk.verify(stranger, "ada")
-        assert (last.reason, last.retry_after) == ("no_match", math.inf)
+            clock.now += sdk.verify(anew(stranger), "ada").retry_after + 1
+        last = sdk.verify(anew(stranger), "ada")
+        assert (last.reason, last.retry_after) == ("no_match", math.inf) and "unlocked" in last.message
         clock.now *= 100
         assert sdk.verify(takes[5], "ada").reason == "locked"
         assert airsig("unlock", "nobody")[0] == 2
@@ -125,16 +131,73 @@ def test_a_lock_survives_a_restart_and_a_clock_set_back(sdk, database, key, take
         assert restarted.verify(takes[5], "ada")
 
 
-def test_replays_and_wrong_kinds_count_and_poor_samples_do_not(sdk, takes):
-    assert {sdk.verify(LINE, "ada").reason for _ in range(6)} == {"poor_sample"}
-    tries = [takes[0], takes[1], Sample(takes[5].tip), Sample(takes[5].tip[:, :2]), takes[2], takes[5]]
-    reasons = [sdk.verify(one, "ada").reason for one in tries]
-    assert reasons == ["replay", "replay", "wrong_kind", "wrong_kind", "replay", "locked"]
+def hiding_its_tail(sample):
+    return changed(sample, tail=np.where(np.arange(len(sample))[:, None] < 5, sample.tail, np.nan))
+
+
+def test_copies_count_and_what_was_never_compared_does_not(sdk, takes):
+    for take in takes[5:11]:
+        tries = [LINE, hiding_its_tail(take), Sample(take.tip), Sample(take.tip[:, :2])]
+        assert [sdk.verify(one, "ada").reason for one in tries] == ["poor_sample"] * 2 + ["wrong_kind"] * 2
+        assert sdk.identify(hiding_its_tail(take)).reason == "poor_sample"
+    assert sdk.user("ada").failures == 0
+    assert [sdk.verify(one, "ada").reason for one in takes[:6]] == ["replay"] * 5 + ["locked"]
+
+
+def test_a_mouse_does_not_lock_out_a_stylus(signatures):
+    stylus = signatures(1, "pad")
+    with AirSig() as sdk:
+        assert sdk.enrol("ada", stylus[:5]).layout.pressure
+        assert {sdk.verify(Sample(take.tip, t=take.t), "ada").reason for take in stylus} == {"wrong_kind"}
+        assert sdk.verify(stylus[5], "ada")
+
+
+def test_the_same_sample_again_is_no_new_guess_and_no_second_acceptance(sdk, takes, stranger, near_miss):
+    assert sdk.verify(takes[5], "ada")
+    for _ in range(6):
+        assert sdk.verify(takes[5], "ada").reason == sdk.identify(takes[5]).reason == "replay"
+    assert sdk.user("ada").failures == 0
+    for _ in range(6):
+        assert sdk.verify(stranger, "ada").reason == "no_match"
+        assert sdk.identify(near_miss).reason == sdk.verify(near_miss, "ada").reason == "no_match"
+    assert sdk.user("ada").failures == 2
+
+
+def test_an_unknown_name_answers_a_signer_as_a_user_does(sdk, takes, stranger, clock):
+    uncounted = [LINE, hiding_its_tail(stranger), Sample(stranger.tip), Sample(stranger.tip[:, :2])]
+    guesses = [anew(stranger) for _ in range(8)]
+    waits = set()
+    for sample in [*uncounted, *guesses[:3], *guesses[:3], *uncounted, *guesses[3:], *uncounted, *guesses]:
+        user, nobody = sdk.verify(sample, "ada"), sdk.verify(sample, "nobody")
+        assert (user.message, user.retry_after) == (nobody.message, nobody.retry_after)
+        waits.add(user.retry_after)
+        clock.now += 10
+    assert {0, 30, 60} < waits
+    sdk.enrol("nobody", takes[:5])
+    assert sdk.verify(takes[5], "nobody")
+
+
+def test_fingerprints_of_another_version_are_not_compared(sdk, takes, monkeypatch):
+    assert sdk.verify(takes[5], "ada")
+    monkeypatch.setattr(authenticator, "FINGERPRINT_VERSION", 200)
+    assert sdk.verify(takes[5], "ada").reason == "replay"
+    assert [sdk.verify(anew(takes[5]), "ada").reason for _ in range(2)] == ["accepted", "replay"]
+
+
+def test_an_operator_sees_how_a_user_fares(sdk, takes, stranger, signatures):
+    sdk.enrol("ada", signatures(1, "pad")[:3])
+    results = [sdk.verify(takes[5], "ada"), *lock(sdk, stranger)]
+    user = sdk.user("ada")
+    assert (user.kinds, user.failures, user.locked) == (("air", "pad"), 5, True)
+    assert user.recent_scores == pytest.approx([result.score for result in results], abs=0.01)
+    assert [take.origin for template in user.templates for take in template.takes] == ["enrolled"] * 8
+    assert user.templates[0].takes[0].time <= user.last_success
+    assert "ada" not in repr(user) and sdk.user("nobody") is None
 
 
 def test_near_misses_lock_the_user_and_strangers_lock_nobody(sdk, takes, stranger, near_miss):
     assert {sdk.identify(stranger).reason for _ in range(8)} == {"no_match"}
-    assert [sdk.identify(near_miss).retry_after > 0 for _ in range(5)] == [False] * 4 + [True]
+    assert [sdk.identify(anew(near_miss)).retry_after > 0 for _ in range(5)] == [False] * 4 + [True]
     locked = sdk.identify(takes[5])
     assert (locked.reason, locked.user, locked.score, locked.candidates) == ("locked", None, 0, ())
     assert (sdk.identify(stranger).score, sdk.identify(stranger).candidates) == (0, ())
@@ -142,13 +205,12 @@ def test_near_misses_lock_the_user_and_strangers_lock_nobody(sdk, takes, strange
 
 
 def test_parallel_threads_win_no_extra_guess_and_no_second_acceptance(sdk, takes, stranger):
-    def reasons(sample, count):
-        with ThreadPoolExecutor(count) as pool:
-            return Counter(pool.map(lambda _: sdk.verify(sample, "ada").reason, range(count)))
+    def reasons(samples):
+        with ThreadPoolExecutor(len(samples)) as pool:
+            return Counter(pool.map(lambda sample: sdk.verify(sample, "ada").reason, samples))
 
-    assert reasons(takes[5], 4) == {"accepted": 1, "replay": 3}
-    sdk.unlock("ada")
-    assert reasons(stranger, 12) == {"no_match": 5, "locked": 7}
+    assert reasons([takes[5]] * 8) == {"accepted": 1, "replay": 7}
+    assert reasons([anew(stranger) for _ in range(12)]) == {"no_match": 5, "locked": 7}
 
 
 def attempt_together(database, key, barrier, samples):
@@ -160,10 +222,11 @@ def attempt_together(database, key, barrier, samples):
 def test_parallel_processes_win_neither(sdk, database, key, takes, stranger):
     spawn = multiprocessing.get_context("spawn")
     with spawn.Manager() as manager, ProcessPoolExecutor(2, spawn) as pool:
-        arguments = database, key, manager.Barrier(2), [takes[5], *[stranger] * 6]
-        jobs = [pool.submit(attempt_together, *arguments) for _ in range(2)]
+        barrier = manager.Barrier(2)
+        samples = ([takes[5], *(anew(stranger) for _ in range(6))] for _ in range(2))
+        jobs = [pool.submit(attempt_together, database, key, barrier, own) for own in samples]
         reasons = Counter(reason for job in jobs for reason in job.result())
-    assert (reasons["accepted"], reasons["replay"] + reasons["no_match"], reasons["locked"]) == (1, 5, 8)
+    assert (reasons["accepted"], reasons["no_match"], reasons["replay"] + reasons["locked"]) == (1, 5, 8)
 
 
 def test_a_failed_write_is_an_error_and_spends_nothing(sdk, takes, monkeypatch):
@@ -171,7 +234,7 @@ def test_a_failed_write_is_an_error_and_spends_nothing(sdk, takes, monkeypatch):
 
     def save_then_fail(*arguments, **options):
         save(*arguments, **options)
-        raise DatabaseError("the disk is full")
+        raise StorageError("the disk is full")
 
     with monkeypatch.context() as patch:
         patch.setattr(Attempts, "save", save_then_fail)

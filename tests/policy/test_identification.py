@@ -1,7 +1,7 @@
 import pytest
 
 from airsig_sdk import Kind, Layout, Matcher
-from airsig_sdk.policy import Fit, fit, surcharge
+from airsig_sdk.policy import Fit, fit, threshold_offset
 
 
 @pytest.mark.parametrize(
@@ -26,9 +26,9 @@ def test_only_a_clear_and_accepted_best_is_named(scores, extra, expected):
 @pytest.mark.parametrize("kind", list(Kind))
 def test_the_threshold_holds_the_false_alarm_rate_as_the_gallery_grows(kind):
     impostors = Matcher().calibration.impostors(Layout(kind, clock=True), 5)
-    assert surcharge(40, impostors, 100) == 0
+    assert threshold_offset(40, impostors, 100) == 0
     for size in (1000, 100_000, 1_000_000):
-        needed = 40 + surcharge(40, impostors, size)
+        needed = 40 + threshold_offset(40, impostors, size)
         least = next(step / 1000 for step in range(-2000, 9000) if impostors.score(step / 1000) >= needed)
         false_alarms = size * 10 ** (-impostors.random.rarity(least) / 10)
         assert false_alarms <= 0.0101

@@ -7,11 +7,11 @@ import pytest
 from airsig_sdk import AirSig, Matcher, Sample
 from airsig_sdk.modality import AIR
 from airsig_sdk.preprocessing import preprocess
-from airsig_sdk.registry import gallery as module
+from airsig_sdk.registry import search_index as module
 from airsig_sdk.registry.gallery import FIRST_LOOK, SHORTLIST, Gallery
 from airsig_sdk.registry.record import decode_template, encode_takes, parts
 from airsig_sdk.registry.storage import open_store
-from enrolment_db import DamagedError, Parts, StoreError
+from enrolment_db import DamagedError, Parts, StorageError
 
 CROWD = SHORTLIST + 4
 
@@ -57,7 +57,7 @@ def test_changes_made_elsewhere_are_seen_on_the_next_call(database, key, signatu
         assert door.search(preprocess(ada[5])).hits[0].match
         office.enrol("ada", grace[:5], replace=True)
         [hit] = door.search(preprocess(ada[5])).hits
-        assert not hit.match and hit.revision == door.get("ada", AIR).revision
+        assert not hit.match and hit.enrolled.record.id == door.get("ada", AIR).record.id
         office.enrol("grace", ada[:5])
         assert [first(door, takes[5]) for takes in (grace, ada)] == ["ada", "grace"]
         office.delete("ada")
@@ -66,7 +66,7 @@ def test_changes_made_elsewhere_are_seen_on_the_next_call(database, key, signatu
 
 
 def test_a_search_ranks_by_the_matchers_own_scores_and_reads_no_takes(gallery, store, matcher, people):
-    store.source = unused
+    store.takes = unused
     for name, (_, probe) in people.items():
         found = gallery.search(preprocess(probe))
         scores = [hit.match.score for hit in found.hits]
@@ -87,12 +87,14 @@ def test_the_shortlist_is_cut_short_only_for_a_clear_leader(gallery, people, sig
 def test_the_departed_are_passed_over_before_any_sweep(gallery, store, people, monkeypatch):
     monkeypatch.setattr(module, "_STALE_SHARE", 10)
     template, probe = people["user 0"]
-    store.revisions = unused
+    store.record_ids = unused
     for _ in range(SHORTLIST + 1):
         gallery.search(preprocess(probe))
-        revision = gallery.add("user 0", template, replace=True)
+        record_id = gallery.add("user 0", template, replace=True)
     hits = gallery.search(preprocess(probe)).hits
-    assert hits[0].revision == revision and len({hit.user for hit in hits}) == len(hits) >= FIRST_LOOK
+    assert (
+        hits[0].enrolled.record.id == record_id and len({hit.user for hit in hits}) == len(hits) >= FIRST_LOOK
+    )
     store.delete("user 0")
     assert "user 0" not in {hit.user for hit in gallery.search(preprocess(probe)).hits}
 
@@ -130,13 +132,13 @@ def test_templates_of_another_model_are_rebuilt_and_saved(gallery, store, matche
     assert matcher.match(gallery.get("user 0", AIR).template, probe) == matcher.match(template, probe)
     assert first(gallery, people["user 1"][1]) == "user 1"
     assert decode_template(matcher, store.get("user 1", "air").template)
-    store.source = unused
+    store.takes = unused
     assert first(Gallery(store, matcher), people["user 1"][1]) == "user 1"
 
 
 def test_a_store_that_cannot_be_written_still_answers_for_another_model(gallery, store, people):
     def refuse(*_):
-        raise StoreError("read-only")
+        raise StorageError("read-only")
 
     put_by_another_model(store, "user 0", [take.sample for take in people["user 0"][0].takes])
     store.rewrite = refuse
@@ -153,9 +155,9 @@ def test_takes_that_cannot_be_rebuilt_spoil_only_their_user(gallery, store, peop
 
 @pytest.mark.parametrize("table", ["airsig_records", "airsig_templates"])
 def test_a_damaged_summary_or_template_spoils_only_its_user(gallery, store, people, home, table):
-    revision = store.get("user 0", "air").revision
+    record_id = store.get("user 0", "air").id
     with closing(sqlite3.connect(home / "airsig.db")) as raw, raw:
-        raw.execute(f"UPDATE {table} SET sealed = substr(sealed, 2) WHERE revision = ?", [revision])
+        raw.execute(f"UPDATE {table} SET sealed = substr(sealed, 2) WHERE record_id = ?", [record_id])
     users = [hit.user for hit in gallery.search(preprocess(people["user 0"][1])).hits]
     assert "user 0" not in users and len(users) == SHORTLIST
     assert first(gallery, people["user 1"][1]) == "user 1"
@@ -169,3 +171,21 @@ def test_a_database_that_is_put_back_is_read_afresh(gallery, store, people, home
         assert first(gallery, probe) != "user 0"
         copy.backup(live)
     assert first(gallery, probe) == "user 0"
+
+
+@pytest.mark.parametrize("stale_share", [0, 10])
+def test_a_search_follows_updates_without_listing_the_store(
+    gallery, store, matcher, people, monkeypatch, stale_share
+):
+    monkeypatch.setattr(module, "_STALE_SHARE", stale_share)
+    store.delete("user 1"), store.delete("user 2")
+    gallery.load()
+    store.record_ids = unused
+    for name in ("user 1", "user 2", "user 1"):
+        (template, probe), record = people[name], store.get("user 0", "air")
+        with store.attempts("user 0") as attempts:
+            attempts.update(record, *parts(matcher, template)[:2])
+        found = gallery.search(preprocess(probe))
+        users = [hit.user for hit in found.hits]
+        assert found.hits[0].match and users[0] == "user 0" and len(set(users)) == len(users)
+    assert found.size == CROWD - 2 + (3 if stale_share else 0)

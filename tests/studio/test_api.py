@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from airsig_sdk import Sample
+from airsig_sdk import AirSig, Sample
 from airsig_sdk.capture import StereoCalibration
 from airsig_sdk.capture.colours import BallColours
 from airsig_sdk.capture.configuration import CameraKind, Setup
@@ -18,7 +18,6 @@ from airsig_sdk.studio import feed as feeds
 from airsig_sdk.studio import preview
 from airsig_sdk.studio.access import Access
 from airsig_sdk.studio.server import MAX_REQUEST_BYTES, create_app
-from airsig_sdk.studio.store import OperatorStore
 from airsig_sdk.studio.takes import Input
 from airsig_sdk.studio.workbench import Workbench
 
@@ -26,8 +25,8 @@ from airsig_sdk.studio.workbench import Workbench
 @pytest.fixture
 def bench(tmp_path, key):
     with (
-        OperatorStore(tmp_path / "real.db", key) as real,
-        OperatorStore(tmp_path / "practice.db", key) as practice,
+        AirSig(tmp_path / "real.db", key) as real,
+        AirSig(tmp_path / "practice.db", key) as practice,
         closing(Workbench(real, practice, tmp_path / "datasets")) as bench,
     ):
         yield bench
@@ -58,8 +57,13 @@ def call(client):
 @pytest.fixture
 def enrol(bench, call):
     def enrol(name, samples, made_on=Input.CAMERA, status=200, replace=False):
-        takes = [bench.takes.add(sample, made_on) for sample in samples]
-        return call("enrol", status, name=name, takes=takes, replace=replace)
+        answer = {"enrolment": ""}
+        for sample in samples:
+            take = bench.takes.add(sample, made_on)
+            answer = call(
+                "enrol", status, name=name, take=take, enrolment=answer["enrolment"], replace=replace
+            )
+        return answer
 
     return enrol
 
@@ -106,7 +110,7 @@ def test_host_and_origin_are_checked(client, headers, status):
 def test_bad_requests_are_refused_by_name(client, call):
     assert "needs name" in call("enrol", 400, name=7)["message"]
     assert "must not be empty" in call("enrol", 400, name=" ")["message"]
-    assert "no longer held" in call("enrol", 400, name="ada", takes=[[1]], replace=False)["message"]
+    assert "no longer held" in call("enrol", 400, name="ada", take=1, enrolment="", replace=False)["message"]
     assert "one of pad" in call("users", 400, input="door", search="")["message"]
     assert "nothing was drawn" in call("pad", 400, strokes=[])["message"]
     assert "airsig setup" in call("feed/open", 400, input="camera")["message"]
@@ -118,9 +122,9 @@ def test_bad_requests_are_refused_by_name(client, call):
 def test_enrolment_drops_the_take_that_it_refuses(enrol, bench, signatures):
     own, other = signatures(1), signatures(2)
     poor = enrol("ada", [own[0], Sample(np.linspace([0, 0, 0], [1, 0, 0], 50))])
-    assert poor["takes"] == [1] and "straight line" in poor["refusal"]
+    assert poor["takes"] == 1 and "straight line" in poor["refusal"]
     mixed = enrol("ada", [own[0], other[0], *own[1:4]])
-    assert mixed["takes"] == [3, 5, 6, 7] and "take 2 is refused: it disagrees" in mixed["refusal"]
+    assert mixed["takes"] == 4 and "do not all agree" in mixed["refusal"]
     assert bench.store(Input.CAMERA).users() == []
     assert enrol("ada", own[:5])["quality"] > 40
     assert enrol("ada", other[:1], status=400)["error"] == "AlreadyEnrolledError"
@@ -131,8 +135,22 @@ def test_simulated_takes_never_reach_the_real_store(enrol, bench, call, signatur
     enrol("ada", signatures(1)[:5], Input.SIMULATED)
     assert bench.store(Input.SIMULATED).users() == ["ada"]
     assert bench.store(Input.CAMERA).users() == bench.store(Input.CAMERA).audit() == []
-    takes = [bench.takes.add(signatures(1)[0], Input.CAMERA), 2, 3, 4, 5]
-    assert "one input" in call("enrol", 400, name="ada", takes=takes, replace=False)["message"]
+    begun = enrol("eve", signatures(1)[:1], Input.SIMULATED)["enrolment"]
+    take = bench.takes.add(signatures(1)[1], Input.CAMERA)
+    assert "unknown" in call("enrol", 400, name="eve", take=take, enrolment=begun, replace=False)["message"]
+
+
+def test_the_page_is_told_while_the_warm_up_compiles(bench, call, monkeypatch):
+    compiled = threading.Event()
+    monkeypatch.setattr("airsig_sdk.sdk.warm_up", lambda *_: compiled.wait(30))
+    monkeypatch.setattr("airsig_sdk.sdk.warm_up_gate", lambda: None)
+    monkeypatch.setattr("airsig_sdk.studio.api.is_compiling", lambda: not compiled.is_set())
+    bench.start_warming_up()
+    assert call("warm-up")["running"] and "compiling" in call("warm-up")["notice"]
+    compiled.set()
+    while (answer := call("warm-up"))["running"]:
+        time.sleep(0.01)
+    assert answer["notice"] == ""
 
 
 def test_the_departure_is_shown_where_it_is(enrol, bench, call, signatures):

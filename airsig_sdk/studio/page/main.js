@@ -68,7 +68,15 @@ async function usePad(strokes) {
   return used;
 }
 
+/** Once the notice is up, it stays until the warm-up ends, so that it does not flicker between loops. */
+async function followWarmUp() {
+  const { running, notice } = await call("warm-up");
+  if (notice || !running) Object.assign($("compiling"), { hidden: !running, textContent: notice });
+  if (running) setTimeout(() => followWarmUp().catch(complain), 500);
+}
+
 function start(about) {
+  followWarmUp().catch(complain);
   startTasks(about);
   startPad(usePad);
   document.onchange = ({ target }) => ({ task: showTask, input: showInput })[target.name]?.();

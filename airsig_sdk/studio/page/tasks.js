@@ -10,7 +10,8 @@ import { view } from "./viewer.js";
 const TASKS = { enrol, verify, identify, collect };
 
 let about;
-let kept = [];
+const NOT_BEGUN = { enrolment: "", takes: 0 };
+let kept = { ...NOT_BEGUN };
 let queue = Promise.resolve();
 
 export function startTasks(facts) {
@@ -19,7 +20,7 @@ export function startTasks(facts) {
 }
 
 export function startOver() {
-  kept = [];
+  kept = { ...NOT_BEGUN };
   $("replace").checked = false;
   $("replace-field").hidden = true;
   showProgress();
@@ -53,28 +54,30 @@ export function useTake(made) {
 }
 
 function offerToReplace() {
+  kept = { ...NOT_BEGUN };
+  showProgress();
   $("replace-field").hidden = false;
   tell("warn", "Already enrolled", "Choose Verify, type another name, or tick “Replace the signature”.");
 }
 
 function showProgress() {
-  const steps = Array.from({ length: about.takes }, (_, i) => element("i", { className: i < kept.length ? "done" : "" }));
+  const steps = Array.from({ length: about.takes }, (_, i) => element("i", { className: i < kept.takes ? "done" : "" }));
   $("steps").replaceChildren(...steps);
-  $("progress").textContent = `${kept.length} of ${about.takes} takes`;
-  $("start-over").hidden = !kept.length;
-  const labels = { enrol: `Add take ${kept.length + 1}`, verify: "Verify", identify: "Identify", collect: "Save take" };
+  $("progress").textContent = `${kept.takes} of ${about.takes} takes`;
+  $("start-over").hidden = !kept.takes;
+  const labels = { enrol: `Add take ${kept.takes + 1}`, verify: "Verify", identify: "Identify", collect: "Save take" };
   $("submit").textContent = labels[chosen("task")];
 }
 
 async function enrol(take, name) {
   const before = kept;
-  const answer = await call("enrol", { name, takes: [...kept, take], replace: $("replace").checked });
-  if (kept === before) kept = answer.takes; // else it was started over meanwhile
+  const answer = await call("enrol", { name, take, enrolment: kept.enrolment, replace: $("replace").checked });
+  if (kept === before) kept = answer; // else it was started over meanwhile
   showProgress();
   if (answer.refusal) {
     tell("warn", "Sign once more", sentence(answer.refusal));
   } else if (answer.quality === undefined) {
-    tell("", `Take ${answer.takes.length} of ${about.takes} accepted`, "Now the same signature again, at the same pace.");
+    tell("", `Take ${answer.takes} of ${about.takes} accepted`, "Now the same signature again, at the same pace.");
   } else {
     choose("task", "verify");
     const steadiness = `The takes score ${Math.floor(answer.quality)} against one another, where ${about.threshold} is a match.`;

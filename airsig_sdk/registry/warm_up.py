@@ -1,0 +1,30 @@
+"""Running every step of an enrolment and an attempt once, on simulated takes and without writing."""
+
+from airsig_sdk.matching import Index, Matcher
+from airsig_sdk.matching.sketch import sketch
+from airsig_sdk.modality import Kind
+from airsig_sdk.policy import Probe, judge
+from airsig_sdk.preprocessing import preprocess
+from airsig_sdk.registry.gallery import Gallery
+from airsig_sdk.registry.record import decode_template, parts, traces_in
+from airsig_sdk.registry.storage import store_call
+
+
+@store_call
+def warm_up(matcher: Matcher, gallery: Gallery) -> None:
+    from airsig_sdk.simulation import Signer
+
+    scorer = matcher.scorer
+    for kind in Kind:
+        signer = Signer(0, kind, variation=0.6)
+        *takes, attempt = (preprocess(signer.sign()) for _ in range(4))
+        judge(attempt)
+        template, probe = matcher.template_of(takes), scorer.encode(attempt)
+        stored = parts(matcher, template).template
+        # Through its stored form, as arrays that were read from bytes may need code of their own.
+        scorer.distances((decode_template(matcher, stored) or template).references, [probe])
+        Probe(attempt).copies([traces_in(stored, template)])
+        index = Index()
+        index.add([0], [sketch(scorer, template.references).to_bytes()])
+        index.nearest(sketch(scorer, [probe]))
+    gallery.load()

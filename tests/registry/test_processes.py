@@ -1,0 +1,157 @@
+"""One `AirSig` under forks, interrupts and a real pre-forking server."""
+
+import multiprocessing
+import os
+import random
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
+
+import pytest
+
+from airsig_sdk import AirSig
+from enrolment_db import StorageError, Store
+
+pytestmark = [
+    pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and POSIX's signals"),
+    pytest.mark.filterwarnings("ignore:.*multi-threaded.*:DeprecationWarning"),
+]
+
+SERVICE = """
+import os
+from airsig_sdk import AirSig, Sample
+
+sdk = AirSig(os.environ["DATABASE"])
+sdk.warm_up()
+sdk.users()
+
+def app(request, respond):
+    _, action, name = request["PATH_INFO"].split("/")
+    samples = [Sample.from_json(line) for line in request["wsgi.input"].read().decode().splitlines()]
+    answer = sdk.enrol(name, samples).takes if action == "enrol" else sdk.verify(samples[0], name).reason
+    respond("200 OK", [])
+    return [str(answer).encode()]
+"""
+
+
+def forked(work):
+    child = multiprocessing.get_context("fork").Process(target=work, daemon=True)
+    child.start()
+    return child
+
+
+def succeeded(child):
+    child.join(30)
+    child.kill()
+    return child.exitcode == 0
+
+
+def test_a_child_loses_nothing_and_misses_nothing_once_its_parent_has_closed(database, key, ada, grace):
+    def work():
+        sdk.users()
+        barrier.wait(30), barrier.wait(30)
+        assert sdk.verify(ada[5], "ada").reason == "unknown_user"
+        sdk.enrol("grace", grace[:5])
+
+    barrier = multiprocessing.get_context("fork").Barrier(2)
+    with AirSig(database, key) as sdk:
+        sdk.enrol("ada", ada[:5])
+        child = forked(work)
+        barrier.wait(30)
+    with AirSig(database, key) as operator:
+        operator.delete("ada")
+    barrier.wait(30)
+    assert succeeded(child)
+    with AirSig(database, key) as sdk:
+        assert sdk.users() == ["grace"]
+
+
+def test_a_fork_beside_busy_threads_leaves_no_lock_held(database, key, ada, grace):
+    def keep_busy():
+        while not done.is_set():
+            sdk.identify(grace[0])
+
+    def work():
+        assert sdk.identify(grace[1]).reason == "no_match" and sdk.unlock("ada")
+
+    done = threading.Event()
+    with AirSig(database, key) as sdk, ThreadPoolExecutor(2) as pool:
+        sdk.enrol("ada", ada[:5])
+        busy = [pool.submit(keep_busy) for _ in range(2)]
+        try:
+            assert all(succeeded(forked(work)) for _ in range(8))
+        finally:
+            done.set()
+        assert [job.exception() for job in busy] == [None, None]
+
+
+def test_a_child_forked_inside_a_transaction_is_refused(tmp_path, key):
+    def work():
+        with pytest.raises(StorageError, match="forked"):
+            store.users()
+
+    with closing(Store(tmp_path / "store.db", key)) as store, store.attempts("ada"):
+        assert succeeded(forked(work))
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+def test_an_interrupt_at_any_moment_is_itself_and_leaves_no_lock_held(database, key, ada, grace):
+    def work():
+        chance, kept = random.Random(0), []
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        began = time.perf_counter()
+        sdk.verify(grace[0], "ada"), sdk.verify(grace[0], "ada")
+        usual = (time.perf_counter() - began) / 2
+        with ThreadPoolExecutor(1) as pool:
+            while len(kept) < 150:
+                try:
+                    signal.setitimer(signal.ITIMER_REAL, chance.uniform(1e-5, usual))
+                    sdk.verify(grace[0], "ada")
+                    signal.setitimer(signal.ITIMER_REAL, 0)
+                except KeyboardInterrupt as interrupt:
+                    kept.append(interrupt)  # with its traceback, as a notebook keeps it
+                    assert pool.submit(sdk.unlock, "ada").result(10)
+        assert sdk.verify(ada[5], "ada")
+
+    with AirSig(database, key) as sdk:
+        sdk.enrol("ada", ada[:5])
+        sdk.verify(grace[0], "ada")
+        assert succeeded(forked(work))
+
+
+def test_gunicorns_preloaded_workers_share_the_store(database, key, ada, grace, tmp_path):
+    def post(path, samples):
+        with closing(HTTPConnection(*address, timeout=120)) as connection:
+            connection.request("POST", path, "\n".join(sample.to_json() for sample in samples))
+            return connection.getresponse().read().decode()
+
+    (tmp_path / "service.py").write_text(SERVICE)
+    settings = os.environ | {"DATABASE": str(database), "AIRSIG_KEY": key.hex()}
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = listener.getsockname()
+        options = ["--preload", "--workers=2", f"--bind=fd://{listener.fileno()}", f"--chdir={tmp_path}"]
+        server = subprocess.Popen(
+            [sys.executable, "-m", "gunicorn", *options, "service:app"],
+            env=settings,
+            pass_fds=[listener.fileno()],
+        )
+    try:
+        assert (post("/enrol/ada", ada[:5]), post("/enrol/grace", grace[:5])) == ("5", "5")
+        with ThreadPoolExecutor(8) as pool:
+            reasons = sorted(pool.map(post, ["/verify/ada"] * 8, [ada[5:]] * 8))
+        assert reasons == ["accepted", *["replay"] * 7]
+        with AirSig(database, key) as operator:
+            assert operator.delete("grace")
+        assert {post("/verify/grace", grace[5:]) for _ in range(4)} == {"unknown_user"}
+        assert post("/enrol/eve", grace[:5]) == "5"
+    finally:
+        server.terminate()
+        server.wait(60)
+    with AirSig(database, key) as sdk:
+        assert sdk.users() == ["ada", "eve"]
