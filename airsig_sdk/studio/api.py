@@ -13,7 +13,7 @@ from airsig_sdk.policy.enrolment import WANTED_TAKES
 from airsig_sdk.registry.names import normal_name
 from airsig_sdk.sample import Sample
 from airsig_sdk.studio.feed import CameraFeed
-from airsig_sdk.studio.preview import PenEnd
+from airsig_sdk.studio.preview import BallName
 from airsig_sdk.studio.signature_plots import Json
 from airsig_sdk.studio.simulated_users import Role
 from airsig_sdk.studio.takes import Input, Take
@@ -108,7 +108,7 @@ def routes(bench: Workbench) -> Blueprint:
     @api.post("/feed/learn")
     def learn() -> Json:
         at = _field("x", float), _field("y", float)
-        feed().learn(_choice("ball", PenEnd), _field("picture", int), *at)
+        feed().learn(_choice("ball", BallName), _field("picture", int), *at)
         return {}
 
     @api.post("/feed/forget")

@@ -15,7 +15,7 @@ from airsig_sdk.capture.tracking import PenPose, PenTracker
 from airsig_sdk.errors import AirSigError, UsageError
 from airsig_sdk.gestures.events import Event, Step
 from airsig_sdk.gestures.segmentation import Gate, State
-from airsig_sdk.studio.preview import PenEnd, Preview
+from airsig_sdk.studio.preview import BallName, Preview
 from airsig_sdk.studio.signature_plots import Json
 from airsig_sdk.studio.simulated_users import Cast, Role, Stage
 from airsig_sdk.studio.takes import Input, Takes
@@ -62,7 +62,7 @@ class CameraFeed:
     def arm(self) -> None:
         self._arming.set()
 
-    def learn(self, ball: PenEnd, picture: int, x: float, y: float) -> None:
+    def learn(self, ball: BallName, picture: int, x: float, y: float) -> None:
         self._use(self.preview.learned(ball, picture, x, y))
 
     def forget_colours(self) -> None:

@@ -18,7 +18,7 @@ KEPT_PICTURES = 8
 _MARKS = ((40, 150, 255), (130, 215, 60))  # BGR, as the page draws the tip and the tail
 
 
-class PenEnd(StrEnum):
+class BallName(StrEnum):
     TIP = "tip"
     TAIL = "tail"
 
@@ -51,7 +51,7 @@ class Preview:
             self._shown.append((number := next(self._numbers), left))
         return number, cv2.imencode(".jpg", np.vstack([view, mask]))[1].tobytes()
 
-    def learned(self, ball: PenEnd, number: int, x: float, y: float) -> BallColours:
+    def learned(self, ball: BallName, number: int, x: float, y: float) -> BallColours:
         """The colours after a click, at shares of the width and height of a picture that was shown."""
         with self._lock:
             image = dict(self._shown).get(number)
