@@ -19,7 +19,7 @@ class Measurement:
     outlines: tuple[Outline | None, Outline | None]
     support: float
     synchronised: bool = True  # false if the eyes were out of step, and its speed not yet known
-    error_m: float = 0.0  # across the picture, from where the ball was expected
+    error_m: float = 0.0  # from where the ball was expected, less the noise in depth
     recoloured: bool = False  # true if the ball no longer has the colour that was learned
 
 

@@ -7,13 +7,15 @@ import numpy as np
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.capture.frames import StereoFrame
-from airsig_sdk.capture.tracking.ball import STALE_S, TrackedBall
+from airsig_sdk.capture.tracking.ball import JUMP_M, STALE_S, TrackedBall
 from airsig_sdk.capture.tracking.measurement import Measurement, sideways
 from airsig_sdk.capture.tracking.pixels import NO_IMAGE
 
 MAX_BURST_S = 1.0  # a picture that stays shifted for longer is a camera that was moved
 SMALL_JUMP_M, SMALL_JUMP_S = 0.06, 0.15  # a jump this small may be a jerk of the hand, so it costs less time
-STEADY_FRAMES = 2
+STEADY_FRAMES = (2, 6)
+DRIFT_M = 0.008  # of real motion that one jump may hide
+DEPTH_WEIGHT = 0.5  # depth is the noisiest axis
 
 
 class ShiftDetector:
@@ -25,7 +27,7 @@ class ShiftDetector:
     def __init__(self, balls: list[TrackedBall]) -> None:
         self._balls = balls
         self._shifted: TrackedBall | None = None
-        self._offset = np.zeros(2)  # the sum of the jumps, as x / z and y / z
+        self._offset = np.zeros(3)  # the sum of the jumps, in x / z, y / z and log z
         self._index = self._jumps = self._steady = 0
         self._deadline, self._before = 0.0, NO_IMAGE
 
@@ -40,7 +42,7 @@ class ShiftDetector:
                 self._shifted, self._index = copy(ball), index
                 small = found.error_m < SMALL_JUMP_M
                 self._deadline = frame.t + (SMALL_JUMP_S if small else MAX_BURST_S)
-                self._offset, self._jumps = np.zeros(2), 0
+                self._offset, self._jumps = np.zeros(3), 0
                 self._jump(self._shifted, frame, found)
                 return True
         return False
@@ -71,9 +73,12 @@ class ShiftDetector:
         else:
             ball.accept(frame, found)
             self._steady += 1
+        offset = math.hypot(*self._offset)
+        if self._jumps <= 2:
+            return self._jumps == 2 and offset < limit
         # Each jump hides some real motion. After many, only frames without one show that they are over.
-        settled = self._jumps == 2 or (self._jumps > 2 and self._steady >= STEADY_FRAMES)
-        return settled and math.hypot(*self._offset) < limit * (self._jumps / 2)
+        steady = self._steady >= np.clip(self._jumps // 2, *STEADY_FRAMES)
+        return bool(steady and offset * found.point[2] < JUMP_M + DRIFT_M * self._jumps)
 
     def _jump(self, ball: TrackedBall, frame: StereoFrame, found: Measurement) -> None:
         self._offset, self._jumps = self._offset + self._error(ball, frame, found), self._jumps + 1
@@ -82,4 +87,6 @@ class ShiftDetector:
 
     @staticmethod
     def _error(ball: TrackedBall, frame: StereoFrame, found: Measurement) -> Floats:
-        return np.array(sideways(found.point, ball.predict(frame.t)))
+        expected = ball.predict(frame.t)
+        depth = DEPTH_WEIGHT * math.log(found.point[2] / max(expected[2], 0.05))
+        return np.array([*sideways(found.point, expected), depth])

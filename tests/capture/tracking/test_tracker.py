@@ -192,6 +192,17 @@ def test_a_burst_of_shifted_frames_is_lost_live_and_in_a_recording(fps, shifts):
         assert np.isfinite(errors[burst[-1] + 3 :]).all()
 
 
+@pytest.mark.parametrize("pixels", [8, -10])
+def test_a_shift_of_one_eye_is_not_taken_for_depth(pixels):
+    camera, truth = film(seconds=0.8)
+    frames = list(camera)
+    for frame in frames[15:25]:
+        tear(frame.right, 0, pixels)
+    errors = errors_mm(live(frames), truth)
+    assert np.isnan(errors[15:25]).all()
+    assert errors[30:].max() < 5
+
+
 def test_a_camera_that_was_knocked_is_followed_again():
     camera, truth = film(lambda t: pose(t) + np.array([0.1 * (t > 0.2), 0, 0]), seconds=1.5, fps=30)
     assert errors_mm(live(camera), truth)[39:].max() < 5
