@@ -1,5 +1,6 @@
 """Recognise people by the signature they write in the air."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -71,6 +72,9 @@ __all__ = [
     "UserInfo",
     "Verification",
 ]
+
+# ONNX Runtime otherwise reports to its makers, from a thread that makes a forked process hang when it exits.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # These bring in the database, the compiler and the network, which reading a file does not need.
 _IMPORTED_LATE = {"AirSig": "airsig_sdk.sdk", "Matcher": "airsig_sdk.matching"}

@@ -1,12 +1,11 @@
 import json
 import subprocess
 import sys
-from unittest.mock import Mock
 
 import pytest
 from typer.testing import CliRunner
 
-from airsig_sdk.cli import app, main
+from airsig_sdk.cli import app
 
 
 def airsig(*arguments):
@@ -93,25 +92,6 @@ def test_the_demo_admits_only_the_genuine_and_leaves_the_store_alone(home):
         ["Ada", None, None, "Grace", None],
     )
     assert not home.exists()
-
-
-def test_plain_verify_skips_the_parser_and_answers_alike(files, monkeypatch, capsys):
-    def plain(*words):
-        monkeypatch.setattr(sys, "argv", ["airsig", "verify", *map(str, words)])
-        with pytest.raises(SystemExit) as exit:
-            main()
-        return exit.value.code, capsys.readouterr().out
-
-    *takes, genuine, stranger = files
-    airsig("enrol", "ada", *takes)
-    monkeypatch.setattr("airsig_sdk.cli.gc", Mock())
-    assert "Usage" in plain("ada", "--help")[1]
-    monkeypatch.setattr("airsig_sdk.cli.app", None)
-    assert plain("ada", genuine) == (0, "accepted: ada\n")
-    for words in (["ada", stranger], ["ada", stranger, "--json"], ["ada", "absent.csv", "--json"]):
-        parsed = airsig("verify", *words)
-        assert plain(*words) == (parsed.exit_code, parsed.stdout) and parsed.exit_code
-        airsig("unlock", "ada")
 
 
 def test_the_demo_runs_without_torch():

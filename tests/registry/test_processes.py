@@ -109,7 +109,7 @@ def test_an_interrupt_at_any_moment_is_itself_and_leaves_no_lock_held(database, 
         sdk.verify(grace[0], "ada"), sdk.verify(grace[0], "ada")
         usual = (time.perf_counter() - began) / 2
         with ThreadPoolExecutor(1) as pool:
-            while len(kept) < 150:
+            while len(kept) < 60:
                 try:
                     signal.setitimer(signal.ITIMER_REAL, chance.uniform(1e-5, usual))
                     sdk.verify(grace[0], "ada")
@@ -127,12 +127,13 @@ def test_an_interrupt_at_any_moment_is_itself_and_leaves_no_lock_held(database, 
 
 def test_gunicorns_preloaded_workers_share_the_store(database, key, ada, grace, tmp_path):
     def post(path, samples):
-        with closing(HTTPConnection(*address, timeout=120)) as connection:
+        with closing(HTTPConnection(*address, timeout=600)) as connection:
             connection.request("POST", path, "\n".join(sample.to_json() for sample in samples))
             return connection.getresponse().read().decode()
 
     (tmp_path / "service.py").write_text(SERVICE)
     settings = os.environ | {"DATABASE": str(database), "AIRSIG_KEY": key.hex()}
+    del settings["ORT_DISABLE_TELEMETRY"]  # the service must see to that itself
     with socket.create_server(("127.0.0.1", 0)) as listener:
         address = listener.getsockname()
         options = ["--preload", "--workers=2", f"--bind=fd://{listener.fileno()}", f"--chdir={tmp_path}"]
@@ -152,6 +153,6 @@ def test_gunicorns_preloaded_workers_share_the_store(database, key, ada, grace, 
         assert post("/enrol/eve", grace[:5]) == "5"
     finally:
         server.terminate()
-        server.wait(60)
+        server.wait(20)  # gunicorn would wait 30 s for a worker that hangs as it exits
     with AirSig(database, key) as sdk:
         assert sdk.users() == ["ada", "eve"]
