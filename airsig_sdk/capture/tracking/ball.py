@@ -33,7 +33,7 @@ STALE_S = 0.11  # after so long unseen, its velocity says nothing
 IN_STEP_S = 0.001
 # A prediction error is still motion up to a constant, plus a change of speed, plus a multiple of recent ones.
 JUMP_M, JUMP_SPEED, JUMP_RATIO, ERROR_MEMORY_S = 0.015, 1.0, 1.5, 0.5
-SIZE_SHOWS_M = 0.05  # a change of depth that shows in a ball's size
+SIZE_SHOWS_M, SIZE_SHOWS_PX = 0.05, 5.0  # the least change of depth, and radius, at which size shows it
 NEW_LIGHT_EVERY_S = 0.05
 LEARNED_SPREAD = 17.0  # degrees of hue
 Covers = tuple[Disc, Disc]  # what hides part of the ball in each eye
@@ -241,7 +241,7 @@ class TrackedBall:
         """How far a point is from where it was expected. A shift of one eye alone reads as depth."""
         depth = expected.item(2)
         depth_error = abs(point.item(2) - depth) - (1.5 + slip) * self._projection.depth_per_pixel(depth)
-        if depth_error > SIZE_SHOWS_M:
+        if depth_error > SIZE_SHOWS_M and left.radius > SIZE_SHOWS_PX:
             moved, stayed = (abs(self.disc(LEFT, place)[2] - left.radius) for place in (point, expected))
             depth_error *= 2 if stayed < moved else 1  # its size says that it has not moved
         return max(sideways_m(point, expected), depth_error if left.support > SURE_SUPPORT else 0.0)
