@@ -13,7 +13,7 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import bindparam, delete, insert
 
 from enrolment_db import audit_trail, records, tenants, user_rows
-from enrolment_db.byte_lists import join_list, split_list_and_rest
+from enrolment_db.byte_lists import join_list, list_as_one, list_length, split_list
 from enrolment_db.database import OVERFLOW_BYTES
 from enrolment_db.encrypted_database import Transaction
 from enrolment_db.exceptions import DamagedError, StorageError
@@ -41,7 +41,8 @@ class Attempts:
     def __init__(self, transaction: Transaction, user_id: bytes, sealed: bytes) -> None:
         self._transaction, self._user_id = transaction, user_id
         self._count, self.state = unseal_state(transaction.keyring, user_id, sealed)
-        self._entries: list[HistoryEntry] | None = None
+        self._read_pages: dict[int, bytes] | None = None
+        self._held: dict[tuple[int, int], records.RecordRow] = {}
 
     @classmethod
     def start(
@@ -54,7 +55,8 @@ class Attempts:
         """Set a user's state and history, discarding what there was."""
         transaction.write(_CLEAR, user_id=user_id)
         for page, first in enumerate(range(0, len(entries), _PAGE_ENTRIES)):
-            sealed = _sealed_page(transaction.keyring, user_id, page, entries[first : first + _PAGE_ENTRIES])
+            data = _page(entries[first : first + _PAGE_ENTRIES])
+            sealed = transaction.keyring.seal(data, page_place(user_id, page))
             transaction.write(_ADD_PAGE, user_id=user_id, page=page, sealed=sealed)
         return cls(transaction, user_id, _save_state(transaction, user_id, len(entries), state))
 
@@ -74,12 +76,20 @@ class Attempts:
         """Whether the record is this user's, and still as it was read. It stays so while the lock is held."""
         return self._row(record) is not None
 
-    def history(self, version: int) -> list[bytes]:
-        """Those of the latest HISTORY_ENTRIES entries that have this version, oldest first."""
-        return [data for its_version, data in self.whole_history() if its_version == version]
+    def history(self, version: int) -> bytes:
+        """Those of the latest HISTORY_ENTRIES entries that have this version, joined, oldest first."""
+        parts, expired = [], self._expired()
+        for page in self._pages().values():
+            count, joined, versions = list_as_one(page)
+            # Splitting every page into entries would take longer than reading them.
+            if expired or versions[:count].ljust(count, b"\0") != bytes([version]) * count:
+                joined = b"".join([data for own, data in _entries(page)[expired:] if own == version])
+            parts.append(joined)
+            expired = 0
+        return b"".join(parts)
 
     def whole_history(self) -> list[HistoryEntry]:
-        return self._kept()[-HISTORY_ENTRIES:]
+        return [entry for page in self._pages().values() for entry in _entries(page)][self._expired() :]
 
     def save(
         self, state: bytes | None = None, *, remember: HistoryEntry | None = None, audit: bytes | None = None
@@ -110,6 +120,7 @@ class Attempts:
         """
         if (row := self._row(record)) is None:
             raise StorageError("the record has changed since it was read")
+        del self._held[record.id, record.version]
         records.change_takes(self._transaction, row, add, drop)
         records.save(self._transaction, row, b"template", template)
         records.save(
@@ -117,38 +128,43 @@ class Attempts:
         )
 
     def _row(self, record: Record) -> records.RecordRow | None:
-        row = records.unchanged(self._transaction, record)
-        return row if row and row.user_id == self._user_id else None
+        if (key := (record.id, record.version)) not in self._held:
+            row = records.unchanged(self._transaction, record)
+            if row and row.user_id == self._user_id:
+                self._held[key] = row
+        return self._held.get(key)
 
-    def _kept(self) -> list[HistoryEntry]:
-        if self._entries is None:
-            pages = {
-                page: sealed for _, page, sealed in self._transaction.read(_PAGES, user_id=self._user_id)
-            }
-            entries: list[HistoryEntry] = []
-            for page in range(self._first_page(), -(-self._count // _PAGE_ENTRIES)):
-                data = self._transaction.keyring.unseal(pages.get(page), page_place(self._user_id, page))
-                items, versions = split_list_and_rest(data)
-                entries += zip(versions.ljust(len(items), b"\0"), items, strict=False)
-            if len(entries) != self._count - self._first_page() * _PAGE_ENTRIES:
-                raise DamagedError
-            self._entries = entries
-        return self._entries
+    def _pages(self) -> dict[int, bytes]:
+        """By number, oldest first."""
+        if self._read_pages is None:
+            transaction, user_id, pages = self._transaction, self._user_id, {}
+            sealed = {number: data for _, number, data in transaction.read(_PAGES, user_id=user_id)}
+            for number in range(self._first_page(), -(-self._count // _PAGE_ENTRIES)):
+                pages[number] = transaction.keyring.unseal(sealed.get(number), page_place(user_id, number))
+                if list_length(pages[number]) != min(self._count - number * _PAGE_ENTRIES, _PAGE_ENTRIES):
+                    raise DamagedError
+            self._read_pages = pages
+        return self._read_pages
 
     def _remember(self, entry: HistoryEntry) -> None:
-        transaction, user_id, entries = self._transaction, self._user_id, self._kept()
-        entries.append(entry)
-        page, earlier = divmod(self._count, _PAGE_ENTRIES)
+        transaction, user_id, pages = self._transaction, self._user_id, self._pages()
+        number, earlier = divmod(self._count, _PAGE_ENTRIES)
         self._count += 1
-        sealed = _sealed_page(transaction.keyring, user_id, page, entries[-1 - earlier :])
+        pages[number] = _page([*(_entries(pages[number]) if earlier else ()), entry])
+        pages.pop(self._first_page() - 1, None)
+        sealed = transaction.keyring.seal(pages[number], page_place(user_id, number))
         if earlier:
-            transaction.write(_SAVE_PAGE, at_user_id=user_id, at_page=page, sealed=sealed)
+            transaction.write(_SAVE_PAGE, at_user_id=user_id, at_page=number, sealed=sealed)
         else:
             transaction.write(_PRUNE, user_id=user_id, page=self._first_page())
-            transaction.write(_ADD_PAGE, user_id=user_id, page=page, sealed=sealed)
+            transaction.write(_ADD_PAGE, user_id=user_id, page=number, sealed=sealed)
 
     def _first_page(self) -> int:
         return max(0, self._count - HISTORY_ENTRIES) // _PAGE_ENTRIES
+
+    def _expired(self) -> int:
+        """How many entries of the first page are no longer among the latest."""
+        return max(0, self._count - HISTORY_ENTRIES) % _PAGE_ENTRIES
 
 
 def unseal_state(keyring: Keyring, user_id: bytes, sealed: bytes) -> tuple[int, bytes]:
@@ -171,7 +187,11 @@ def _save_state(transaction: Transaction, user_id: bytes, count: int, state: byt
     return sealed
 
 
-def _sealed_page(keyring: Keyring, user_id: bytes, page: int, entries: Sequence[HistoryEntry]) -> bytes:
+def _page(entries: Sequence[HistoryEntry]) -> bytes:
     versions, items = zip(*entries, strict=True)
-    data = join_list(items) + bytes(versions)
-    return keyring.seal(data.ljust(OVERFLOW_BYTES, b"\0"), page_place(user_id, page))
+    return (join_list(items) + bytes(versions)).ljust(OVERFLOW_BYTES, b"\0")
+
+
+def _entries(page: bytes) -> list[HistoryEntry]:
+    count, _, versions = list_as_one(page)
+    return list(zip(versions.ljust(count, b"\0"), split_list(page), strict=False))

@@ -10,10 +10,22 @@ def join_list(items: Sequence[bytes]) -> bytes:
 
 
 def split_list(data: bytes) -> list[bytes]:
-    return split_list_and_rest(data)[0]
+    lengths = _lengths(data)
+    edges = accumulate(lengths, initial=4 + 4 * len(lengths))
+    return [data[start:end] for start, end in pairwise(edges)]
 
 
-def split_list_and_rest(data: bytes) -> tuple[list[bytes], bytes]:
-    (count,) = struct.unpack_from("<I", data)
-    edges = list(accumulate(struct.unpack_from(f"<{count}I", data, 4), initial=4 + 4 * count))
-    return [data[start:end] for start, end in pairwise(edges)], data[edges[-1] :]
+def list_as_one(data: bytes) -> tuple[int, bytes, bytes]:
+    """The number of items, the items joined, and the bytes that follow them."""
+    lengths = _lengths(data)
+    start = 4 + 4 * len(lengths)
+    end = start + sum(lengths)
+    return len(lengths), data[start:end], data[end:]
+
+
+def list_length(data: bytes) -> int:
+    return int.from_bytes(data[:4], "little")
+
+
+def _lengths(data: bytes) -> tuple[int, ...]:
+    return struct.unpack_from(f"<{list_length(data)}I", data, 4)

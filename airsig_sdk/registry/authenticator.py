@@ -150,7 +150,7 @@ def _decide(
 
 
 def _is_copy(passed: _Passed, attempts: Attempts) -> bool:
-    return passed.probe.copies([passed.enrolled.traces, *attempts.history(FINGERPRINT_VERSION)])
+    return passed.probe.copies([passed.enrolled.traces, attempts.history(FINGERPRINT_VERSION)])
 
 
 def _why_incomparable(sample: Sample, layout: Layout) -> Reason | None:

@@ -76,7 +76,7 @@ def run(database, processes, count):
     with closing(Store(database, KEY)) as store:
         for name, accepted in Counter(result.user for result in results if result).items():
             with store.attempts(name) as kept:
-                lost += max(min(accepted, HISTORY_ENTRIES) - len(kept.history(0)), 0)
+                lost += max(min(accepted, HISTORY_ENTRIES) - len(kept.whole_history()), 0)
     elapsed = max(np.add(starts, durations)) - min(starts)
     median, slow = 1e3 * np.percentile(durations, [50, 99])
     print(f"{processes} processes, {count:,} attempts in {elapsed:.1f} s: {count / elapsed:.0f} a second")

@@ -28,7 +28,7 @@ def test_the_lock_loses_no_update(store, database, key, ada):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(count, range(4)))
     with store.attempts("ada") as attempts:
-        assert (attempts.state, len(attempts.history(0))) == (b"locked" + b"!" * 40, 80)
+        assert (attempts.state, len(attempts.whole_history())) == (b"locked" + b"!" * 40, 80)
     assert len(store.audit("ada")) == 41
 
 
@@ -37,7 +37,7 @@ def test_an_exception_saves_nothing(store, ada):
         attempts.save(b"open", remember=(0, b"new"), audit=b"accepted")
         raise ZeroDivisionError
     with store.attempts("ada") as attempts:
-        assert (attempts.state, attempts.history(0)[-1]) == (b"locked", b"39")
+        assert (attempts.state, attempts.history(0)[-4:]) == (b"locked", b"3839")
     assert [entry.data for entry in store.audit()] == [b"enrolled"]
 
 
@@ -46,7 +46,7 @@ def test_a_replacement_or_deletion_shows_under_the_lock(store, ada):
     other, new = store.get("eve", "air"), store.get("ada", "air")
     with store.attempts("ada") as attempts:
         assert [attempts.holds(record) for record in (ada, other, new)] == [False, False, True]
-        assert (attempts.state, len(attempts.history(0))) == (b"locked", 40)
+        assert (attempts.state, len(attempts.whole_history())) == (b"locked", 40)
     store.delete("ada")
     with store.attempts("ada") as attempts:
         assert attempts is None
@@ -59,7 +59,8 @@ def test_the_history_keeps_the_latest_entries(store, sql, ada):
             for entry in part:
                 attempts.save(remember=(0, entry))
     with store.attempts("ada") as attempts:
-        assert attempts.history(0) == entries[-HISTORY_ENTRIES:]
+        assert attempts.history(0) == b"".join(entries[-HISTORY_ENTRIES:])
+        assert attempts.whole_history() == [(0, entry) for entry in entries[-HISTORY_ENTRIES:]]
     assert sql("SELECT count(*) FROM airsig_history") == [(17,)]
 
 
@@ -83,7 +84,7 @@ def test_damaged_attempts_fail_closed_until_mended(store, sql, ada, damage, stat
     with store.attempts("ada", mend=True):
         pass
     with store.attempts("ada") as attempts:
-        assert (attempts.state, attempts.history(0)) == (state, [])
+        assert (attempts.state, attempts.history(0)) == (state, b"")
 
 
 def test_a_deleted_user_leaves_one_anonymous_entry(store, ada):
@@ -119,7 +120,7 @@ def test_the_history_gives_only_entries_of_the_version_asked_for(store, ada):
     with store.attempts("ada") as attempts:
         attempts.save(remember=(1, b"new"))
     with store.attempts("ada") as attempts:
-        assert (len(attempts.history(0)), attempts.history(1), attempts.history(2)) == (40, [b"new"], [])
+        assert (attempts.history(0)[-4:], attempts.history(1), attempts.history(2)) == (b"3839", b"new", b"")
 
 
 def test_an_update_changes_a_record_but_not_its_id_or_enrolled_takes(store, sql, ada):

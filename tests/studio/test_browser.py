@@ -39,7 +39,8 @@ def studio(tmp_path_factory):
         text=True,
     ) as process:
         try:
-            link = re.search(r"http://127\.0\.0\.1:\S+", process.stdout.readline())[0]
+            links = (re.search(r"http://127\.0\.0\.1:\S+", line) for line in process.stdout)
+            link = next(filter(None, links))[0]  # a new installation first says that it is compiling
             yield SimpleNamespace(link=link, home=home, origin=link.partition("#")[0])
         finally:
             process.terminate()
