@@ -28,7 +28,7 @@ class Pace:
 
 @dataclass(frozen=True)
 class ReplayLimits:
-    """A sample that fits an earlier one more closely than these, in radii of the signature, is a copy."""
+    """A sample is a copy if the rigid or the elastic fit to an earlier one leaves less error than this."""
 
     rigid: float
     elastic: float
@@ -54,7 +54,7 @@ class Modality:
 _ARM_PACE = Pace(40.0, 1.0, kept_power=0.5)
 _FINGER_PACE = Pace(100.0, 0.8, kept_range=(0.7, 1.6))
 
-AIR = Modality("air", Kind.AIR, False, _ARM_PACE, ReplayLimits(0.028, 0.010))
-FLAT = Modality("flat", Kind.AIR, False, _ARM_PACE, ReplayLimits(0.028, 0.010))
-PAD = Modality("pad", Kind.PAD, True, _FINGER_PACE, ReplayLimits(0.021, 0.0042))
+AIR = Modality("air", Kind.AIR, False, _ARM_PACE, ReplayLimits(0.044, 0.086))
+FLAT = Modality("flat", Kind.AIR, False, _ARM_PACE, ReplayLimits(0.048, 0.070))
+PAD = Modality("pad", Kind.PAD, True, _FINGER_PACE, ReplayLimits(0.033, 0.051))
 MODALITIES = {modality.name: modality for modality in (AIR, FLAT, PAD)}

@@ -1,70 +1,49 @@
-"""Measures of a track's shape. None depends on its unit, position or orientation."""
+"""Measures of a track's shape. None depends on its position or orientation."""
+
+import math
 
 import numpy as np
 
 from airsig_sdk.arrays import Floats
-from airsig_sdk.compiled import compiled, inner
 
 _OUTLINE_POINTS = 64
+_OUTLINE_SHARES = np.linspace(0, 1, _OUTLINE_POINTS)
 
 
-@compiled
 def radius(points: Floats) -> float:
     """Root mean square distance from the centre, in the points' own unit."""
-    total = 0.0
-    for axis in range(points.shape[1]):
-        mean = square = 0.0
-        for i in range(len(points)):
-            value = points[i, axis] - points[0, axis]
-            mean, square = mean + value, square + value * value
-        total += square / len(points) - (mean / len(points)) ** 2
-    return np.sqrt(max(total, 0.0))
+    offsets = points - points[0]  # exactly 0 for a pen that never moved
+    centre = np.ones(len(points)) @ offsets / len(points)
+    return math.sqrt(max(np.vdot(offsets, offsets) / len(points) - centre @ centre, 0.0))
 
 
-@compiled
 def roughness(points: Floats) -> float:
     """A typical step in radii: near 0 for a moving pen, and about 1.4 for a sensor's noise alone."""
-    total = 0.0
-    for i in range(1, len(points)):
-        total += _apart(points, i - 1, i) ** 2
-    return np.sqrt(total / (len(points) - 1)) / radius(points)
+    steps = points[1:] - points[:-1]
+    return math.sqrt(np.vdot(steps, steps) / len(steps)) / radius(points)
 
 
-@compiled
 def jitter(points: Floats) -> float:
     """The sensor's noise in radii, judged by second differences, in which smooth motion is faint."""
-    total = 0.0
-    for i in range(1, len(points) - 1):
-        square = 0.0
-        for axis in range(points.shape[1]):
-            square += (points[i - 1, axis] - 2 * points[i, axis] + points[i + 1, axis]) ** 2
-        total += np.sqrt(square / 6)
-    return total / (len(points) - 2) / radius(points)
+    steps = points[1:] - points[:-1]
+    bends = _lengths(steps[1:] - steps[:-1])
+    return float(bends.sum()) / len(bends) / math.sqrt(6) / radius(points)
 
 
-@compiled
 def outline(points: Floats) -> Floats:
     """A fixed number of points along the track, centred, with a norm of 1 (0 if they coincide).
 
     Each is a mean over a fiftieth of the track, which keeps strokes and drops jitter.
     """
-    width, axes = 1 + len(points) // 50, points.shape[1]
-    last = len(points) - width - 1
-    shape, centre = np.zeros((_OUTLINE_POINTS, axes)), np.zeros(axes)
-    for k in range(_OUTLINE_POINTS):
-        place = k * last / (_OUTLINE_POINTS - 1)
-        row = min(int(place), last - 1)
-        for i in range(row + 1, row + 1 + width):
-            for axis in range(axes):
-                step = points[i + 1, axis] - points[i, axis]
-                value = points[i, axis] - points[0, axis] + (place - row) * step
-                shape[k, axis] += value
-                centre[axis] += value / _OUTLINE_POINTS
-    norm = radius(shape) * np.sqrt(_OUTLINE_POINTS) + 1e-300
-    for k in range(_OUTLINE_POINTS):
-        for axis in range(axes):
-            shape[k, axis] = (shape[k, axis] - centre[axis]) / norm
-    return shape
+    width = 1 + len(points) // 50
+    sums = (points - points[0]).cumsum(axis=0)
+    windows = sums[width:] - sums[:-width]
+    places = _OUTLINE_SHARES * (len(windows) - 1)
+    rows = np.minimum(places.astype(np.intp), len(windows) - 2)
+    before, after = windows.take(rows, axis=0), windows.take(rows + 1, axis=0)
+    shape = before + (places - rows)[:, None] * (after - before)
+    shape -= shape.sum(axis=0) / _OUTLINE_POINTS
+    return shape / (math.sqrt(np.vdot(shape, shape)) + 1e-300)
 
 
 def breadth(shape: Floats) -> float:
@@ -72,31 +51,17 @@ def breadth(shape: Floats) -> float:
     return float(np.linalg.svd(shape, compute_uv=False)[1])
 
 
-@compiled
 def directness(shape: Floats) -> float:
     """The distance from start to end as a share of the way travelled: 1 for a straight stroke."""
-    travelled = 1e-300
-    for i in range(1, len(shape)):
-        travelled += _apart(shape, i - 1, i)
-    return _apart(shape, 0, len(shape) - 1) / travelled
+    return math.dist(shape[0], shape[-1]) / (float(_lengths(shape[1:] - shape[:-1]).sum()) + 1e-300)
 
 
-@compiled
 def mean_distance(points: Floats, others: Floats) -> float:
-    """Between the same rows of two tracks, where both were tracked."""
-    total = count = 0.0
-    for i in range(len(points)):
-        square = 0.0
-        for axis in range(points.shape[1]):
-            square += (points[i, axis] - others[i, axis]) ** 2
-        if not np.isnan(square):
-            total, count = total + np.sqrt(square), count + 1
-    return total / count
+    """The mean distance between the same rows of two tracks, where both were tracked. NaN if nowhere."""
+    distances = _lengths(points - others)
+    distances = distances[~np.isnan(distances)]
+    return float(distances.sum()) / len(distances) if len(distances) else math.nan
 
 
-@inner
-def _apart(points: Floats, i: int, j: int) -> float:
-    square = 0.0
-    for axis in range(points.shape[1]):
-        square += (points[i, axis] - points[j, axis]) ** 2
-    return np.sqrt(square)
+def _lengths(vectors: Floats) -> Floats:
+    return np.sqrt((vectors * vectors) @ np.ones(vectors.shape[1]))

@@ -1,4 +1,8 @@
-"""Whether a sample is a copy of an earlier one."""
+"""Decides whether a take is a copy of an earlier one, from the fingerprints that those left.
+
+A coarse search shortlists fingerprints, a fit of one window picks the finalists, and a rigid and an elastic
+fit measure how far the take lies from them. A copy lies closer than a hand can repeat itself.
+"""
 
 import math
 from collections.abc import Iterable
@@ -6,43 +10,38 @@ from collections.abc import Iterable
 import numpy as np
 
 from airsig_sdk.preprocessing import Preprocessed
-from airsig_sdk.replay.coarse_search import search
-from airsig_sdk.replay.elastic_fit import elastic_misfit
-from airsig_sdk.replay.fingerprint import CLOCK, DISTANCE, ROWS, TRACE_SHAPE, integrals, trace
-from airsig_sdk.replay.rigid_fit import rigid_misfit
+from airsig_sdk.replay.coarse_search import shortlist
+from airsig_sdk.replay.elastic_fit import elastic_errors, noise_discounted
+from airsig_sdk.replay.fingerprint import FINGERPRINT_SHAPE, fingerprint, running_sums
+from airsig_sdk.replay.rigid_fit import rigid_error
+from airsig_sdk.replay.window_fit import finalists
 
-# A ruler and a window's first stretch. Damage in one place leaves the early window whole, or the late.
-_SEARCHES = (((CLOCK, 8), (CLOCK, 32)), ((ROWS, 20), (DISTANCE, 20)))
-_RIGID_WEIGHTS = {CLOCK: 1.0, ROWS: 1.0, DISTANCE: 1.35}  # without their timing, repeats lie closer together
-TRACE_BYTES = math.prod(TRACE_SHAPE)
+TRACE_BYTES = math.prod(FINGERPRINT_SHAPE)
 
 
 class Probe:
-    """A take, in the layout that it is matched in, ready to be laid over traces and to leave its own."""
+    """A take, in the layout that it is matched in, ready to be compared with fingerprints."""
 
     def __init__(self, take: Preprocessed) -> None:
-        self._tables = integrals(take)
+        self._sums = running_sums(take)
         self._limits = take.layout.modality.replay
-        self.trace = trace(self._tables).tobytes()
+        self.trace = fingerprint(self._sums).tobytes()
 
-    def copies(self, traces: Iterable[bytes]) -> bool:
-        """Each item is one trace, or several joined."""
-        return self.misfit(traces) < 1
+    def copies(self, fingerprints: Iterable[bytes]) -> bool:
+        """Each item is one fingerprint, or several joined."""
+        return self.misfit(fingerprints) < 1
 
-    def misfit(self, traces: Iterable[bytes]) -> float:
-        """With the trace that fits best, as a share of the limit."""
-        earlier = np.frombuffer(b"".join(traces), np.int8).reshape(-1, *TRACE_SHAPE)
-        rigid = elastic = math.inf
-        for pair in _SEARCHES if len(earlier) else ():
-            found = []
-            for ruler, first in pair:
-                apart, number, start, width = search(self._tables[ruler], earlier, ruler, first)
-                laid = self._tables[ruler], earlier[number, ruler], start, width
-                rigid = min(rigid, _RIGID_WEIGHTS[ruler] * rigid_misfit(*laid))
-                found.append((apart, laid, first))
-            _, laid, first = min(found, key=lambda one: one[0])  # the elastic fit is the slower
-            elastic = min(elastic, elastic_misfit(*laid, first))
-        return min(rigid / self._limits.rigid, elastic / self._limits.elastic)
+    def misfit(self, fingerprints: Iterable[bytes]) -> float:
+        """How far the take lies from the nearest fingerprint, as a multiple of the limit for a copy."""
+        earlier = np.frombuffer(b"".join(fingerprints), np.int8).reshape(-1, *FINGERPRINT_SHAPE)
+        if len(earlier) == 0:
+            return math.inf
+        found, poses = finalists(self._sums, earlier, shortlist(self._sums, earlier))
+        errors = elastic_errors(self._sums, earlier, found, poses)
+        ratio = noise_discounted(errors) / self._limits.elastic
+        if min(errors.size) < self._limits.rigid:  # or the rigid fit, which has less freedom, has no chance
+            ratio = min(ratio, rigid_error(self._sums, earlier, found) / self._limits.rigid)
+        return ratio
 
 
 def split_traces(joined: bytes) -> list[bytes]:

@@ -1,137 +1,107 @@
-"""A take's trace: the little that is kept of it, so that a copy can be told from a real repeat.
+"""A take's fingerprint: the little that is kept of it, so that a copy can be told from a real repeat.
 
-It is made of what the matcher keeps, so that no stray, glitch or rest can disguise a copy.
-A track is cut into equal stretches along each of three rulers, and a trace is the tip's mean place in each.
-The clock finds a copy that lost points or changed rate, the row number one that got a new clock, and the
-distance travelled one that had both. Traces are stored, so a change here needs a new version of the store.
+The track is cut into 64 equal segments, and the fingerprint is the tip's mean position in each. That is done
+three times, for three measures of progress along the track. Time finds a copy that lost points or changed its
+frame rate, the row number finds one that was given a new clock, and distance finds one that had both.
+
+It is made from the preprocessed take, so that nothing which the matcher discards can disguise a copy.
+Fingerprints are stored and cannot be made anew: they must stay comparable with those of earlier releases.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from airsig_sdk.arrays import Floats
-from airsig_sdk.compiled import compiled, inner
+from airsig_sdk.compiled import compiled
 from airsig_sdk.preprocessing import Preprocessed
 from airsig_sdk.preprocessing.cleaning import TIP
 
-RULERS, STRETCHES = 3, 64
-CLOCK, DISTANCE, ROWS = range(RULERS)
-TRACE_SHAPE = (RULERS, 3, STRETCHES)
-TABLE_STEPS = 640
-_LEASH_RADII = 0.1  # tuned on air-signatures w01-w30 and SVC 2004 U1-U20
-# A gap may be a lost stretch or a wait. It lasts no longer than a pen this slow needs to cross it.
-_CRAWL = 0.12  # of the mean speed
-_GAP_SHARE = 0.02  # of the track; a shorter step is no gap
+Fingerprints = NDArray[np.int8]
+Indices = NDArray[np.intp]
+
+MEASURES, SEGMENTS = 3, 64
+TIME, DISTANCE, ROWS = range(MEASURES)
+FINGERPRINT_SHAPE = (MEASURES, 3, SEGMENTS)
+STEPS_PER_SEGMENT = 10
+STEPS = SEGMENTS * STEPS_PER_SEGMENT
+
+_ALL_AXES = np.ones(3)
+_DEAD_ZONE_RADII = 0.1
+# A gap may be lost tracking or a wait. It counts for no longer than a pen this slow needs to cross it.
+_SLOWEST_SPEED = 0.12  # of the mean speed
+_GAP_SHARE = 0.02  # of the duration; a shorter step is no gap
 
 
-def integrals(take: Preprocessed) -> Floats:
-    """(RULERS, steps + 1, 3): the running integral of the tip, which gives its mean over any stretch."""
-    numbers, t = take.rows.astype(np.float64), take.sample.t
-    clock = t[take.rows] if take.layout.clock and t is not None else numbers
-    return _integrals(take.points[TIP], clock, numbers, take.moving_shares())
+def running_sums(take: Preprocessed) -> Floats:
+    """(MEASURES, STEPS + 1, 3): the cumulative sum of the tip's position, at even steps of each measure.
+
+    Two rows give the mean position between them. Positions are centred, and in radii of the signature.
+    """
+    tip, moving = take.points[TIP], take.moving_shares()
+    rows, t = take.rows.astype(np.float64), take.sample.t
+    clock = t[take.rows] if take.layout.clock and t is not None else rows
+    steps = np.sqrt(_ALL_AXES @ np.square(tip[:, 1:] - tip[:, :-1]))
+    longest = np.maximum(steps / (_SLOWEST_SPEED * (steps @ moving) + 1e-300), _GAP_SHARE)
+    sums, progress = np.zeros((MEASURES, STEPS + 1, 3)), np.zeros(len(rows))
+    _elapsed(clock, moving, longest, progress)
+    radius = _accumulate(tip, progress, sums[TIME])
+    _elapsed(rows, moving, longest, progress)
+    _accumulate(tip, progress, sums[ROWS])
+    _travelled(tip, moving, _DEAD_ZONE_RADII * radius, progress)
+    _accumulate(tip, progress, sums[DISTANCE])
+    return sums
 
 
-@compiled
-def trace(tables: Floats) -> NDArray[np.int8]:
-    out = np.empty(TRACE_SHAPE, np.int8)
-    means = np.empty((3, STRETCHES))
-    for ruler in range(RULERS):
-        stretch_means(tables[ruler], 0.0, 1 / STRETCHES, means)
-        reach = 1e-300
-        for value in means.flat:
-            reach = max(reach, abs(value))
-        for axis in range(3):
-            for k in range(STRETCHES):
-                out[ruler, axis, k] = round(127 * means[axis, k] / reach)
-    return out
-
-
-@inner
-def stretch_means(table: Floats, start: float, width: float, out: Floats) -> None:
-    """The mean of each stretch from `start` on, where the track runs from 0 to 1 and rests beyond."""
-    x, y, z = integral_at(table, start)
-    for k in range(out.shape[1]):
-        next_x, next_y, next_z = integral_at(table, start + (k + 1) * width)
-        out[0, k], out[1, k], out[2, k] = (next_x - x) / width, (next_y - y) / width, (next_z - z) / width
-        x, y, z = next_x, next_y, next_z
-
-
-@inner
-def integral_at(table: Floats, place: float) -> tuple[float, float, float]:
-    row = place * TABLE_STEPS
-    i = np.uint64(min(row, TABLE_STEPS - 1.0) if row > 0 else 0.0)
-    j, share = i + np.uint64(1), row - i
-    return (
-        table[i, 0] + share * (table[j, 0] - table[i, 0]),
-        table[i, 1] + share * (table[j, 1] - table[i, 1]),
-        table[i, 2] + share * (table[j, 2] - table[i, 2]),
-    )
+def fingerprint(sums: Floats) -> Fingerprints:
+    """The mean position in each segment, scaled to fill a byte."""
+    edges = sums[:, ::STEPS_PER_SEGMENT].transpose(0, 2, 1)
+    means = edges[..., 1:] - edges[..., :-1]
+    largest = np.abs(means).max(axis=(1, 2), keepdims=True)
+    return np.rint(means * (127 / (largest + 1e-300))).astype(np.int8, order="C")
 
 
 @compiled
-def _integrals(tip: Floats, clock: Floats, numbers: Floats, kept: Floats) -> Floats:
-    tables = np.zeros((RULERS, TABLE_STEPS + 1, 3))
-    steps, length = np.empty(len(kept)), 0.0
-    for i in range(len(kept)):
-        x, y, z = tip[0, i + 1] - tip[0, i], tip[1, i + 1] - tip[1, i], tip[2, i + 1] - tip[2, i]
-        steps[i] = np.sqrt(x * x + y * y + z * z)
-        length += kept[i] * steps[i]
-    for i in range(len(kept)):
-        steps[i] /= length + 1e-300
-    radius = _integrate(tip, _elapsed(clock, kept, steps), tables[CLOCK])
-    _integrate(tip, _travelled(tip, kept, _LEASH_RADII * radius), tables[DISTANCE])
-    _integrate(tip, _elapsed(numbers, kept, steps), tables[ROWS])
-    return tables
+def _elapsed(clock: Floats, moving: Floats, longest: Floats, out: Floats) -> None:
+    """The time at each point, less rests and waits. No step exceeds its `longest` share of the whole."""
+    total = 1e300
+    for _ in range(5):  # a long wait swells the total that it is judged by
+        latest, so_far = clock[0], 0.0
+        for i in range(len(moving)):
+            so_far += min(moving[i] * max(clock[i + 1] - latest, 0.0), total * longest[i])
+            out[i + 1], latest = so_far, max(clock[i + 1], latest)
+        total = so_far
 
 
-@inner
-def _elapsed(clock: Floats, kept: Floats, steps: Floats) -> Floats:
-    """The time that has passed, less rests and waits. `steps` are shares of the way."""
-    spans, latest, total = np.empty(len(kept)), clock[0], 0.0
-    for i in range(len(kept)):
-        spans[i], latest = kept[i] * max(clock[i + 1] - latest, 0.0), max(clock[i + 1], latest)
-        total += spans[i]
-    for _ in range(4):  # a long wait swells the total that it is judged by
-        before, total = total, 0.0
-        for i in range(len(kept)):
-            spans[i] = min(spans[i], before * max(steps[i] / _CRAWL, _GAP_SHARE))
-            total += spans[i]
-    elapsed = np.zeros(len(clock))
-    for i in range(len(kept)):
-        elapsed[i + 1] = elapsed[i] + spans[i]
-    return elapsed
-
-
-@inner
-def _travelled(tip: Floats, kept: Floats, leash: float) -> Floats:
-    """The way gone by a point that the tip drags on a leash, so that jitter adds nothing to it."""
-    travelled, x, y, z = np.zeros(tip.shape[1]), tip[0, 0], tip[1, 0], tip[2, 0]
-    for i in range(1, tip.shape[1]):
+@compiled
+def _travelled(tip: Floats, moving: Floats, dead_zone: float, out: Floats) -> None:
+    """The distance covered by a point that follows the tip, but ignores jitter within `dead_zone` of it."""
+    x, y, z = tip[0, 0], tip[1, 0], tip[2, 0]
+    for i in range(1, len(out)):
         dx, dy, dz = tip[0, i] - x, tip[1, i] - y, tip[2, i] - z
-        pull = max(np.sqrt(dx * dx + dy * dy + dz * dz) - leash, 0.0)
-        travelled[i] = travelled[i - 1] + pull * kept[i - 1]
-        share = pull / (pull + leash + 1e-300)
+        step = max((dx * dx + dy * dy + dz * dz) ** 0.5 - dead_zone, 0.0)
+        out[i] = out[i - 1] + step * moving[i - 1]
+        share = step / (step + dead_zone + 1e-300)
         x, y, z = x + dx * share, y + dy * share, z + dz * share
-    return travelled
 
 
-@inner
-def _integrate(tip: Floats, ruler: Floats, table: Floats) -> float:
-    """Of the track less its mean, in units of its radius, which is returned."""
-    squares, i, first = 0.0, 0, -1
-    for step in range(TABLE_STEPS):
-        place = (step + 0.5) / TABLE_STEPS * ruler[-1]
-        while i < len(ruler) - 2 and ruler[i + 1] <= place:
+@compiled
+def _accumulate(tip: Floats, progress: Floats, out: Floats) -> float:
+    """Fill in one measure's running sum. Returns the track's radius."""
+    squares, i, last = 0.0, 0, len(progress) - 1
+    for step in range(STEPS):
+        place = (step + 0.5) / STEPS * progress[last]
+        while i < last - 1 and progress[i + 1] <= place:
             i += 1
-        j, first = min(i + 1, len(ruler) - 1), i if first < 0 else first
-        share = (place - ruler[i]) / (ruler[j] - ruler[i] + 1e-300)
+        j = i + (i < last)
+        share = (place - progress[i]) / (progress[j] - progress[i] + 1e-300)
         for axis in range(3):
-            value = tip[axis, i] - tip[axis, first] + share * (tip[axis, j] - tip[axis, i])
-            table[step + 1, axis] = table[step, axis] + value
+            value = tip[axis, i] - tip[axis, last // 2] + share * (tip[axis, j] - tip[axis, i])
+            out[step + 1, axis] = out[step, axis] + value
             squares += value * value
-    centre = table[-1, 0] ** 2 + table[-1, 1] ** 2 + table[-1, 2] ** 2
-    radius = np.sqrt(max(squares - centre / TABLE_STEPS, 0.0) / TABLE_STEPS) + 1e-300
-    for step in range(TABLE_STEPS + 1):
-        for axis in range(3):
-            table[step, axis] = (table[step, axis] - table[-1, axis] * (step / TABLE_STEPS)) / radius
+    x, y, z = out[STEPS, 0] / STEPS, out[STEPS, 1] / STEPS, out[STEPS, 2] / STEPS
+    radius = max(squares / STEPS - x * x - y * y - z * z, 0.0) ** 0.5 + 1e-300
+    for step in range(STEPS + 1):
+        out[step, 0] = (out[step, 0] - step * x) / radius
+        out[step, 1] = (out[step, 1] - step * y) / radius
+        out[step, 2] = (out[step, 2] - step * z) / radius
     return radius

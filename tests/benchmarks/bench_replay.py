@@ -14,7 +14,7 @@ from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.simulation import Signer
 from enrolment_db import HISTORY_ENTRIES
 
-COPIES = runpy.run_path(str(Path(__file__).parents[1] / "policy" / "copies.py"))
+COPIES = runpy.run_path(str(Path(__file__).parents[1] / "replay" / "copies.py"))
 GROUPS = {
     "one disguise": COPIES["DISGUISES"],
     "mixed": (COPIES["mixed"],) * 8,

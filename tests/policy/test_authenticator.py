@@ -19,7 +19,7 @@ from airsig_sdk.registry import authenticator
 from airsig_sdk.simulation import Signer
 from enrolment_db import Attempts, StorageError
 
-from .copies import changed, moved, trimmed
+from ..replay.copies import changed, moved, trimmed
 
 _GUESSES = itertools.count(1)
 LINE = Sample(np.linspace([0, 0, 0], [1, 1, 0], 100))

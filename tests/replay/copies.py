@@ -9,12 +9,12 @@ CHANNELS = ("tip", "tail", "t", "pressure")
 
 
 def changed(sample, **channels):
-    return Sample(**{name: getattr(sample, name) for name in CHANNELS} | channels)
+    return Sample(**{name: getattr(sample, name) for name in CHANNELS} | channels, kind=sample.kind)
 
 
 def each_channel(sample, change):
     arrays = {name: getattr(sample, name) for name in CHANNELS}
-    return Sample(**{name: None if array is None else change(array) for name, array in arrays.items()})
+    return changed(sample, **{name: change(array) for name, array in arrays.items() if array is not None})
 
 
 def at_rows(sample, places):

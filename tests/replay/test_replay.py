@@ -7,23 +7,25 @@ from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.simulation import Signer
 from enrolment_db import new_key
 
-from .copies import DAMAGES, DISCARDED, DISGUISES, changed, damaged_and_mixed, mixed, trimmed
+from .copies import (
+    DAMAGES,
+    DISCARDED,
+    DISGUISES,
+    changed,
+    damaged_and_mixed,
+    lost,
+    mixed,
+    smoothed,
+    spliced,
+    trimmed,
+)
 
-KNOWN_MISSES = {
-    "pad-resampled": "one take, cut down to 49 points at 30 Hz, gets in",
-    "pad-smoothed": "6 of 30 get in",
-    "air-spliced": "4 of 30 get in",
-}
+# Of 30 copies among 60 takes by a very steady signer. Other damage lets none in.
+MOST_IN_30 = {damaged_and_mixed: 2, lost: 1, smoothed: 3, spliced: 1}
 
 
 def probe_of(sample):
     return Probe(preprocess(sample))
-
-
-@pytest.fixture
-def known_misses(request):
-    if reason := KNOWN_MISSES.get(request.node.callspec.id):
-        request.applymarker(pytest.mark.xfail(reason=reason))
 
 
 @pytest.fixture(scope="module", params=["air", "pad"])
@@ -45,15 +47,15 @@ def gets_in(takes, traces):
 
 
 @pytest.mark.parametrize("disguise", DISGUISES + DISCARDED)
-def test_a_disguised_copy_does_not_get_in(takes, gets_in, disguise, known_misses):
+def test_a_disguised_copy_does_not_get_in(takes, gets_in, disguise):
     rng = np.random.default_rng(0)
     assert not any(gets_in(disguise(take, rng)) for take in takes[::6])
 
 
 @pytest.mark.parametrize("disguise", [mixed, damaged_and_mixed, *DAMAGES])
-def test_few_mixed_or_damaged_copies_get_in(takes, gets_in, disguise, known_misses):
+def test_few_mixed_or_damaged_copies_get_in(takes, gets_in, disguise):
     rng = np.random.default_rng(0)
-    assert sum(gets_in(disguise(take, rng)) for take in takes[:30]) <= 3
+    assert sum(gets_in(disguise(take, rng)) for take in takes[:30]) <= MOST_IN_30.get(disguise, 0)
 
 
 @pytest.mark.parametrize("damage", DISCARDED)
