@@ -66,9 +66,9 @@ def check_layouts(takes: Sequence[Sample]) -> None:
 
 def check_last_is_new(probes: Sequence[Probe]) -> None:
     """Refuse the last take if it is a copy of an earlier one."""
-    *traces, _ = (probe.trace for probe in probes)
-    if probes[-1].copies(traces):
-        earlier = 1 + int(np.argmin([probes[-1].misfit([trace]) for trace in traces]))
+    *fingerprints, _ = (probe.fingerprint for probe in probes)
+    if probes[-1].is_copy_of(fingerprints):
+        earlier = 1 + int(np.argmin([probes[-1].distance_to([fingerprint]) for fingerprint in fingerprints]))
         _refuse(
             len(probes), Flaw.DUPLICATE, f"it is a duplicate of take {earlier}: sign afresh for each take"
         )

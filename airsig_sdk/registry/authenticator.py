@@ -139,7 +139,7 @@ def _decide(
     if isinstance(found, _Passed):
         if isinstance(attempts, Attempts) and digest not in log.accepted and not _is_copy(found, attempts):
             log.add_success(digest, found.score, now)
-            spent = FINGERPRINT_VERSION, found.probe.trace
+            spent = FINGERPRINT_VERSION, found.probe.fingerprint
             attempts.save(log.to_bytes(), remember=spent, audit=entry(action, Reason.ACCEPTED))
             return Reason.ACCEPTED, 0.0
         found = _Refusal(Reason.REPLAY, is_guess=True)
@@ -150,7 +150,7 @@ def _decide(
 
 
 def _is_copy(passed: _Passed, attempts: Attempts) -> bool:
-    return passed.probe.copies([passed.enrolled.traces, attempts.history(FINGERPRINT_VERSION)])
+    return passed.probe.is_copy_of([passed.enrolled.fingerprints, attempts.history(FINGERPRINT_VERSION)])
 
 
 def _why_incomparable(sample: Sample, layout: Layout) -> Reason | None:

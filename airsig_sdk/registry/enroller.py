@@ -14,7 +14,7 @@ from airsig_sdk.registry.gallery import Gallery
 from airsig_sdk.registry.names import normal_name
 from airsig_sdk.registry.record import FINGERPRINT_VERSION
 from airsig_sdk.registry.storage import store_call
-from airsig_sdk.replay.check import split_traces
+from airsig_sdk.replay.check import split_fingerprints
 from airsig_sdk.results import Action, Enrolment
 from airsig_sdk.sample import Sample, require_sample
 from enrolment_db import DamagedError, Store
@@ -53,8 +53,8 @@ class Enroller:
             if enrolled := self._gallery.get(user, modality):
                 with self._store.attempts(user) as attempts:
                     if attempts is not None:
-                        for trace in split_traces(enrolled.traces):
-                            attempts.save(remember=(FINGERPRINT_VERSION, trace))
+                        for fingerprint in split_fingerprints(enrolled.fingerprints):
+                            attempts.save(remember=(FINGERPRINT_VERSION, fingerprint))
 
     @store_call
     def _enrol(self, name: str, samples: list[Sample], replace: bool) -> Enrolment:

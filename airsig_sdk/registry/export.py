@@ -32,7 +32,7 @@ def export_user(store: Store, user: str, folder: Path) -> None:
         "last_success": info.last_success,
         "recent_scores": info.recent_scores,
         "audit": [asdict(entry) for entry in read_trail(store, user, None)],
-        "replay_traces": [b64encode(trace).decode() for _, trace in data.history],
+        "replay_traces": [b64encode(stored).decode() for _, stored in data.history],
     }
     try:
         folder.mkdir(mode=0o700)

@@ -15,7 +15,14 @@ from airsig_sdk.matching.alignment import Frames
 from airsig_sdk.matching.sketch import sketch
 from airsig_sdk.modality import MODALITIES, Modality
 from airsig_sdk.preprocessing import Preprocessed
-from airsig_sdk.registry.record import decode_takes, decode_template, layout_in, layout_of, parts, traces_in
+from airsig_sdk.registry.record import (
+    decode_takes,
+    decode_template,
+    fingerprints_in,
+    layout_in,
+    layout_of,
+    parts,
+)
 from airsig_sdk.registry.search_index import SearchIndex
 from airsig_sdk.results import Match
 from airsig_sdk.sample import Layout
@@ -33,7 +40,7 @@ FIRST_LOOK, _CLEAR_LEAD = 4, 20.0
 class Enrolled:
     template: Template  # without its takes
     record: Record
-    traces: bytes = field(repr=False)  # of the takes, to know their copies by
+    fingerprints: bytes = field(repr=False)  # of the takes, to know their copies by
 
 
 @dataclass(frozen=True)
@@ -158,7 +165,7 @@ class Gallery:
     def _enrolled(self, record: Record) -> Enrolled | None:
         """Rebuilt from the takes if another model made it; None if they are gone by then."""
         if template := decode_template(self._matcher, record.template):
-            return Enrolled(template, record, traces_in(record.template, template))
+            return Enrolled(template, record, fingerprints_in(record.template, template))
         if (takes := self._store.takes(record)) is None:
             return None
         try:

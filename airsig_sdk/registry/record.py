@@ -18,11 +18,11 @@ import numpy as np
 from airsig_sdk.arrays import Floats
 from airsig_sdk.matching import Matcher, Template
 from airsig_sdk.matching.sketch import sketch
-from airsig_sdk.replay.check import TRACE_BYTES, Probe
+from airsig_sdk.replay.check import FINGERPRINT_BYTES, Probe
 from airsig_sdk.sample import Layout, Sample
 from enrolment_db import Parts
 
-# Raise this when the same model would give another sketch, template or trace, or other bytes for them.
+# Raise this when the same model would give another sketch, template or fingerprint, or other bytes for them.
 DERIVATION = 2
 # Raise this when a sample's fingerprint changes meaning. Those of accepted attempts cannot be made anew, so
 # the history's entries of any other version are passed over. A test holds it to that.
@@ -36,10 +36,10 @@ _LENGTH_BYTES = 4
 def parts(matcher: Matcher, template: Template) -> Parts:
     line = f"{_stamp(matcher)} {template.layout}\n".encode()
     summary = sketch(matcher.scorer, template.references).to_bytes()
-    traces = b"".join(Probe(take).trace for take in template.takes)
+    fingerprints = b"".join(Probe(take).fingerprint for take in template.takes)
     return Parts(
         line + summary,
-        line + template.to_bytes() + traces,
+        line + template.to_bytes() + fingerprints,
         encode_takes([take.sample for take in template.takes]),
     )
 
@@ -60,9 +60,9 @@ def decode_template(matcher: Matcher, data: bytes) -> Template | None:
     return Template.from_bytes(numbers) if layout_in(matcher, line) else None
 
 
-def traces_in(data: bytes, template: Template) -> bytes:
-    """The takes' traces, which end the template's part."""
-    return data[-TRACE_BYTES * len(template.references) :]
+def fingerprints_in(data: bytes, template: Template) -> bytes:
+    """The takes' fingerprints, which end the template's part."""
+    return data[-FINGERPRINT_BYTES * len(template.references) :]
 
 
 def encode_takes(samples: Sequence[Sample]) -> bytes:

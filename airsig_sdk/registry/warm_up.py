@@ -6,7 +6,7 @@ from airsig_sdk.modality import Kind
 from airsig_sdk.policy import Probe, judge
 from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.registry.gallery import Gallery
-from airsig_sdk.registry.record import decode_template, parts, traces_in
+from airsig_sdk.registry.record import decode_template, fingerprints_in, parts
 from airsig_sdk.registry.storage import store_call
 
 
@@ -23,7 +23,7 @@ def warm_up(matcher: Matcher, gallery: Gallery) -> None:
         stored = parts(matcher, template).template
         # Through its stored form, as arrays that were read from bytes may need code of their own.
         scorer.distances((decode_template(matcher, stored) or template).references, [probe])
-        Probe(attempt).copies([traces_in(stored, template)])
+        Probe(attempt).is_copy_of([fingerprints_in(stored, template)])
         index = Index()
         index.add([0], [sketch(scorer, template.references).to_bytes()])
         index.nearest(sketch(scorer, [probe]))

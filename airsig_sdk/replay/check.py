@@ -16,7 +16,7 @@ from airsig_sdk.replay.fingerprint import FINGERPRINT_SHAPE, fingerprint, runnin
 from airsig_sdk.replay.rigid_fit import rigid_error
 from airsig_sdk.replay.window_fit import finalists
 
-TRACE_BYTES = math.prod(FINGERPRINT_SHAPE)
+FINGERPRINT_BYTES = math.prod(FINGERPRINT_SHAPE)
 
 
 class Probe:
@@ -25,13 +25,13 @@ class Probe:
     def __init__(self, take: Preprocessed) -> None:
         self._sums = running_sums(take)
         self._limits = take.layout.modality.replay
-        self.trace = fingerprint(self._sums).tobytes()
+        self.fingerprint = fingerprint(self._sums).tobytes()
 
-    def copies(self, fingerprints: Iterable[bytes]) -> bool:
+    def is_copy_of(self, fingerprints: Iterable[bytes]) -> bool:
         """Each item is one fingerprint, or several joined."""
-        return self.misfit(fingerprints) < 1
+        return self.distance_to(fingerprints) < 1
 
-    def misfit(self, fingerprints: Iterable[bytes]) -> float:
+    def distance_to(self, fingerprints: Iterable[bytes]) -> float:
         """How far the take lies from the nearest fingerprint, as a multiple of the limit for a copy."""
         earlier = np.frombuffer(b"".join(fingerprints), np.int8).reshape(-1, *FINGERPRINT_SHAPE)
         if len(earlier) == 0:
@@ -44,5 +44,5 @@ class Probe:
         return ratio
 
 
-def split_traces(joined: bytes) -> list[bytes]:
-    return [joined[start : start + TRACE_BYTES] for start in range(0, len(joined), TRACE_BYTES)]
+def split_fingerprints(joined: bytes) -> list[bytes]:
+    return [joined[start : start + FINGERPRINT_BYTES] for start in range(0, len(joined), FINGERPRINT_BYTES)]

@@ -46,11 +46,11 @@ with TemporaryDirectory() as folder, torch.inference_mode():
     accepted = sum(bool(sdk.verify(*attempt)) for attempt in history)
     last = attempts(TIMED)
     against_the_paper(f"verify, history of {HISTORY_ENTRIES}", lambda: sdk.verify(*next(last)), 1)
-    probe, traces = (
+    probe, fingerprints = (
         preprocess(history[-1][0]),
-        [Probe(preprocess(sample)).trace for sample, _ in history[::USERS]],
+        [Probe(preprocess(sample)).fingerprint for sample, _ in history[::USERS]],
     )
-    against_the_paper("  its replay check", lambda: Probe(probe).copies(traces))
+    against_the_paper("  its replay check", lambda: Probe(probe).is_copy_of(fingerprints))
     against_the_paper("  its quality check", lambda: judge(probe))
     print(f"simulated repeats taken for copies: {len(history) - accepted} of {len(history)}")
     sdk.close()

@@ -21,24 +21,33 @@ GROUPS = {
     "one damage": COPIES["DAMAGES"],
     "mixed and damaged": (COPIES["damaged_and_mixed"],) * 4,
 }
+MEANS = {"mean by row": COPIES["mean_by_row"], "aligned mean": COPIES["mean_aligned"]}
 TUNED_ON = {"air-signatures": 30, "svc2004-task2": 20, "mobisig": 40, "air-digits": 50}
-matcher, rng = Matcher(), np.random.default_rng(0)
+matcher, rng, pair_rng = Matcher(), np.random.default_rng(0), np.random.default_rng(1)
 
 
 def probe_of(sample):
     return Probe(preprocess(sample))
 
 
+def passes(copies, template, fingerprints):
+    """For each copy that the matcher accepts, whether the replay check lets it in."""
+    return [not probe_of(copy).is_copy_of(fingerprints) for copy in copies if matcher.match(template, copy)]
+
+
 def measure(label, writers, rounds):
     """Each take meets all of its writer's earlier ones, and each copy that the matcher accepts meets all."""
-    repeats, passed = [], {name: [] for name in GROUPS}
+    repeats, passed = [], {name: [] for name in GROUPS | MEANS}
     for takes in writers:
         template, probes = matcher.template(takes[:5]), [probe_of(take) for take in takes]
-        traces = [probe.trace for probe in probes]
-        repeats += [probes[number].copies(traces[:number]) for number in range(1, len(takes))]
-        for found, disguises in zip(passed.values(), GROUPS.values(), strict=True):
+        fingerprints = [probe.fingerprint for probe in probes]
+        repeats += [probes[number].is_copy_of(fingerprints[:number]) for number in range(1, len(takes))]
+        for name, disguises in GROUPS.items():
             copies = [disguise(takes[rng.integers(len(takes))], rng) for disguise in disguises * rounds]
-            found += [not probe_of(copy).copies(traces) for copy in copies if matcher.match(template, copy)]
+            passed[name] += passes(copies, template, fingerprints)
+        pairs = [pair_rng.choice(len(takes), 2, replace=False) for _ in range(rounds)]
+        for name, mean in MEANS.items():
+            passed[name] += passes([mean(takes[a], takes[b]) for a, b in pairs], template, fingerprints)
     counts = {"repeats refused": repeats} | {f"{name} passed": found for name, found in passed.items()}
     print(f"{label:<16}", *(f"  {name}: {sum(each)} of {len(each)}" for name, each in counts.items()))
 
@@ -52,3 +61,5 @@ if "AIRSIG_DATA" not in os.environ:
 for name, skipped in TUNED_ON.items():
     writers = read_writers(Path(os.environ["AIRSIG_DATA"], name))[skipped:]
     measure(name, [writer.genuine for writer in writers], 80 // len(writers) + 1)
+writers = read_writers(Path(os.environ["AIRSIG_DATA"], "air-signatures"))[TUNED_ON["air-signatures"] :]
+measure("flat in the air", [COPIES["before_one_camera"](writer.genuine, rng) for writer in writers * 2], 3)

@@ -77,7 +77,7 @@ def test_fingerprints_of_this_version_are_those_that_the_newest_format_stored(us
     database = shutil.copy(folder / "default.db", tmp_path)
     with closing(Store(database, folder / "key.txt")) as store, store.attempts(user) as attempts:
         stored = attempts.history(FINGERPRINT_VERSION)
-    made = Probe(preprocess(Sample.read(folder / f"{kind}-spent.csv.gz"))).trace
+    made = Probe(preprocess(Sample.read(folder / f"{kind}-spent.csv.gz"))).fingerprint
     np.testing.assert_allclose(
         np.frombuffer(made, np.int8).astype(int), np.frombuffer(stored, np.int8), atol=1
     )

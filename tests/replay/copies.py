@@ -1,9 +1,14 @@
-"""The ways in which a recording is disguised before it is sent again. Each takes a sample and a generator."""
+"""The ways in which a recording is disguised before it is sent again.
+
+A disguise takes a sample and a random generator.
+"""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from airsig_sdk import Sample
+from airsig_sdk.arrays import interpolate
+from airsig_sdk.matching.alignment import align
 
 CHANNELS = ("tip", "tail", "t", "pressure")
 
@@ -157,6 +162,34 @@ def mixed(sample, rng):
 
 def damaged_and_mixed(sample, rng):
     return rng.choice(DAMAGES)(mixed(sample, rng), rng)
+
+
+def mean_by_row(first, second):
+    """Two takes averaged, each row with the one that lies as far through the other."""
+    return _mean(first, second, np.linspace(0, len(second) - 1, len(first)))
+
+
+def mean_aligned(first, second):
+    """Two takes averaged along the path of dynamic time warping."""
+    shapes = [(take.tip - np.nanmean(take.tip, axis=0)) / _radius(take) for take in (first, second)]
+    own, other = align(*(np.nan_to_num(shape.T).astype(np.float32, order="C") for shape in shapes))[0].T
+    return _mean(first, second, np.bincount(own, other) / np.bincount(own))
+
+
+def _mean(first, second, places):
+    other, held = at_rows(second, places), [name for name in CHANNELS if getattr(first, name) is not None]
+    return changed(first, **{name: (getattr(first, name) + getattr(other, name)) / 2 for name in held})
+
+
+def before_one_camera(takes, rng):
+    """In-air takes as one camera would give them: flat, at 15 to 30 Hz, with 1 to 3 mm of noise."""
+    rate, noise, flat = rng.uniform(15, 30), rng.uniform(0.001, 0.003), []
+    for take in takes:
+        seen = take.t[take.seen]
+        t = np.arange(seen[0], seen[-1], 1 / rate)
+        tip = interpolate(t, seen, take.tip[take.seen, :2])
+        flat.append(Sample(tip + rng.normal(0, noise, tip.shape), t=t, kind="air"))
+    return flat
 
 
 DISGUISES = (moved, resampled, fixed_length, paced, trimmed, noised, thinned, other_tail)

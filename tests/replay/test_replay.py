@@ -35,15 +35,15 @@ def takes(request):
 
 
 @pytest.fixture(scope="module")
-def traces(takes):
-    return [probe_of(take).trace for take in takes]
+def fingerprints(takes):
+    return [probe_of(take).fingerprint for take in takes]
 
 
 @pytest.fixture(scope="module")
-def gets_in(takes, traces):
+def gets_in(takes, fingerprints):
     matcher = Matcher()
     template = matcher.template(takes[:5])
-    return lambda copy: not probe_of(copy).copies(traces) and matcher.match(template, copy).accepted
+    return lambda copy: not probe_of(copy).is_copy_of(fingerprints) and matcher.match(template, copy).accepted
 
 
 @pytest.mark.parametrize("disguise", DISGUISES + DISCARDED)
@@ -61,15 +61,15 @@ def test_few_mixed_or_damaged_copies_get_in(takes, gets_in, disguise):
 @pytest.mark.parametrize("damage", DISCARDED)
 def test_what_the_matcher_discards_does_not_hide_the_take_that_had_it(takes, damage):
     rng = np.random.default_rng(0)
-    assert all(probe_of(take).copies([probe_of(damage(take, rng)).trace]) for take in takes[:5])
+    assert all(probe_of(take).is_copy_of([probe_of(damage(take, rng)).fingerprint]) for take in takes[:5])
 
 
-def test_a_long_slow_drift_that_the_matcher_discards_does_not_hide_a_copy(takes, traces):
+def test_a_long_slow_drift_that_the_matcher_discards_does_not_hide_a_copy(takes, fingerprints):
     take, steps = takes[0], np.arange(-2000, 0)
     usual = np.nanmedian(np.linalg.norm(np.diff(take.tip, axis=0), axis=1))
     drift = take.tip[take.seen][0] + 0.01 * usual * steps[:, None]
     clock = take.t[0] + steps * np.median(np.diff(take.t))
-    assert probe_of(Sample(np.vstack([drift, take.tip]), t=np.r_[clock, take.t])).copies(traces)
+    assert probe_of(Sample(np.vstack([drift, take.tip]), t=np.r_[clock, take.t])).is_copy_of(fingerprints)
 
 
 def test_a_clock_that_the_template_ignores_cannot_hide_part_of_a_copy(tmp_path):
@@ -86,22 +86,22 @@ def test_a_clock_that_the_template_ignores_cannot_hide_part_of_a_copy(tmp_path):
 def test_the_whole_is_a_copy_of_its_part_and_needs_no_clock(takes):
     rng = np.random.default_rng(0)
     for take in takes[:5]:
-        assert probe_of(take).copies([probe_of(trimmed(take, rng)).trace])
-        assert probe_of(changed(take, t=None)).copies([probe_of(take).trace])
+        assert probe_of(take).is_copy_of([probe_of(trimmed(take, rng)).fingerprint])
+        assert probe_of(changed(take, t=None)).is_copy_of([probe_of(take).fingerprint])
 
 
-def test_a_steady_signers_repeats_are_not_copies(takes, traces):
-    assert not any(probe_of(take).copies(traces[:number]) for number, take in enumerate(takes))
+def test_a_steady_signers_repeats_are_not_copies(takes, fingerprints):
+    assert not any(probe_of(take).is_copy_of(fingerprints[:number]) for number, take in enumerate(takes))
 
 
 @pytest.mark.parametrize("unit", [1e-9, 1e9])
-def test_the_unit_does_not_matter(takes, traces, unit):
-    assert probe_of(Sample(takes[0].tip * unit, t=takes[0].t)).copies(traces)
-    assert not probe_of(Sample(takes[0].tip * unit, t=takes[0].t)).copies(traces[1:])
+def test_the_unit_does_not_matter(takes, fingerprints, unit):
+    assert probe_of(Sample(takes[0].tip * unit, t=takes[0].t)).is_copy_of(fingerprints)
+    assert not probe_of(Sample(takes[0].tip * unit, t=takes[0].t)).is_copy_of(fingerprints[1:])
 
 
 def test_no_real_repeat_is_a_copy(real_data):
     for writer in sorted((real_data / "air-signatures").glob("w*")):
         probes = [probe_of(Sample.read(file)) for file in sorted(writer.glob("*.csv"))]
         for probe in probes:
-            assert not probe.copies(other.trace for other in probes if other is not probe)
+            assert not probe.is_copy_of(other.fingerprint for other in probes if other is not probe)
