@@ -1,4 +1,7 @@
-"""One probe against many sketches: embeddings keep a few in a hundred, and outlines help rank those."""
+"""Searches many sketches for those most like a probe's.
+
+The embeddings pick a few in a hundred. Those are ranked by their embeddings and their aligned outlines.
+"""
 
 from collections.abc import Collection, Sequence
 
@@ -67,7 +70,7 @@ class Index:
 
 
 def _extended(array: NDArray, used: int, rows: NDArray) -> NDArray:
-    """With `rows` after the used ones. Spare rows take no memory until they are written."""
+    """`array` with `rows` after its used ones. Spare rows take no memory until they are written."""
     end = used + len(rows)
     if end > len(array):
         old, array = array, np.empty((2 * end, *rows.shape[1:]), rows.dtype)
@@ -90,7 +93,10 @@ def _products(embeddings: Bytes, probe: NDArray[np.int16]) -> NDArray[np.int32]:
 
 @compiled
 def _warping_costs(outlines: Bytes, rows: Ids, probe: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Dynamic time warping on the root of 1 - cosine. Lanes are the inner loop, as a path cannot be."""
+    """The cost of warping each of `rows` to the probe, where a step costs the root of 1 - cosine.
+
+    Many outlines are aligned side by side, because the loop along one path cannot be vectorised.
+    """
     costs = np.empty(len(rows), np.float32)
     block = np.zeros((_OUTLINE_BYTES, _LANES), np.float32)
     # Totals are indexed by moment + 1, so that the cells before the first need no special case.

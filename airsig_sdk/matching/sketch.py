@@ -1,4 +1,7 @@
-"""A signature in 608 bytes: an embedding to scan for, and a coarse outline to align."""
+"""A signature summed up in 608 bytes, for searching many users: an embedding, and a coarse outline to align.
+
+The outline is the network's first FEATURES features at MOMENTS points along the signature.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.compiled import compiled
 from airsig_sdk.matching.alignment import Frames, align
 from airsig_sdk.matching.scorer import Scorer
@@ -29,7 +33,7 @@ class Sketch(NamedTuple):
 
 
 def sketch(scorer: Scorer, encodings: Sequence[Frames]) -> Sketch:
-    """Of one or more takes of a signature."""
+    """The sketch of one or more takes of a signature."""
     paced = [_evenly_paced(frames) for frames in encodings]
     mean = paced[0] if len(paced) == 1 else _evenly_paced(_aligned_mean(encodings))
     outline = np.zeros((MOMENTS, FEATURES), np.float32)
@@ -43,7 +47,7 @@ def _quantised(vectors: Frames) -> Bytes:
 
 
 def _aligned_mean(encodings: Sequence[Frames]) -> Frames:
-    """On the clock of the take of middling length."""
+    """The mean of the takes, each aligned to the one of median length."""
     middling = sorted(encodings, key=lambda frames: frames.shape[1])[len(encodings) // 2]
     total = np.zeros_like(middling)
     for frames in encodings:
@@ -54,26 +58,22 @@ def _aligned_mean(encodings: Sequence[Frames]) -> Frames:
     return total
 
 
-@compiled
 def _evenly_paced(frames: Frames) -> Frames:
     """MOMENTS means, equally far apart along the features' path, so that lingering shifts nothing."""
-    features, length = frames.shape
-    travelled, so_far = np.empty(length), 0.0
-    for i in range(length):
-        square = 1e-12
-        for feature in range(features):
-            square += (frames[feature, i] - frames[feature, max(i - 1, 0)]) ** 2
-        travelled[i] = so_far = so_far + np.sqrt(square)
-    sums = np.zeros((features, MOMENTS), np.float32)
-    weights = np.zeros(MOMENTS, np.float32)
-    for i in range(length):
+    steps = frames[:, 1:] - frames[:, :-1]
+    squares = np.full(frames.shape[1], 1e-12)
+    squares[1:] += np.einsum("ij,ij->j", steps, steps)
+    weights = np.zeros((frames.shape[1], MOMENTS), np.float32)
+    _weigh_frames(np.sqrt(squares).cumsum(), weights)
+    return frames @ weights / (np.ones(len(weights), np.float32) @ weights + np.float32(1e-9))
+
+
+@compiled
+def _weigh_frames(travelled: Floats, weights: Frames) -> None:
+    """Each frame counts towards the one or two moments nearest to it."""
+    for i in range(len(travelled)):
         place = travelled[i] / travelled[-1] * MOMENTS - 0.5
-        for moment in range(max(int(place), 0), min(int(place) + 2, MOMENTS)):
-            weight = max(1 - abs(place - moment) / _REACH, 0.0)
-            weights[moment] += weight
-            for feature in range(features):
-                sums[feature, moment] += weight * frames[feature, i]
-    for feature in range(features):
-        for moment in range(MOMENTS):
-            sums[feature, moment] /= weights[moment] + 1e-9
-    return sums
+        moment = int(place) if place > 0 else 0
+        weights[i, moment] = max(1 - abs(place - moment) / _REACH, 0.0)
+        if moment + 1 < MOMENTS:
+            weights[i, moment + 1] = max(1 - abs(place - moment - 1) / _REACH, 0.0)
