@@ -1,6 +1,6 @@
 """What differs between signing in the air, before one camera, and on a pad."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 
@@ -13,17 +13,18 @@ class Kind(StrEnum):
 class Pace:
     """How a signature is put on an even clock.
 
-    Its slowness is its duration over that at an ordinary speed. Matching sees the slowness raised to
-    `kept_power`, then limited to `kept_range`.
+    Its slowness is its duration over that at an ordinary speed. The even track keeps only the square root
+    of that, within `kept_range`, so that one model serves fast and slow sensors. The log of the slowness
+    is a feature by itself, of this `weight`: a forger is usually slower than the owner.
     """
 
     rate_hz: float
     smoothing_frames: float
-    kept_power: float = 1.0
-    kept_range: tuple[float, float] = (0.0, float("inf"))
+    weight: float
+    kept_range: tuple[float, float]
 
     def kept(self, slowness: float) -> float:
-        return min(max(slowness**self.kept_power, self.kept_range[0]), self.kept_range[1])
+        return min(max(slowness**0.5, self.kept_range[0]), self.kept_range[1])
 
 
 @dataclass(frozen=True)
@@ -50,11 +51,11 @@ class Modality:
 
 
 # An arm in the air is about 2.5 times slower than fingers on a pad, so at these rates the two look alike.
-# In the air a writer may halve their time within one sitting. On a pad, slowness gives a forger away.
-_ARM_PACE = Pace(40.0, 1.0, kept_power=0.5)
-_FINGER_PACE = Pace(100.0, 0.8, kept_range=(0.7, 1.6))
+_ARM_PACE = Pace(rate_hz=40.0, smoothing_frames=1.0, weight=0.2, kept_range=(0.6, 1.5))
+_WEBCAM_PACE = replace(_ARM_PACE, smoothing_frames=2.0)
+_FINGER_PACE = Pace(rate_hz=100.0, smoothing_frames=0.8, weight=0.4, kept_range=(0.7, 1.35))
 
 AIR = Modality("air", Kind.AIR, False, _ARM_PACE, ReplayLimits(0.044, 0.086))
-FLAT = Modality("flat", Kind.AIR, False, _ARM_PACE, ReplayLimits(0.048, 0.070))
+FLAT = Modality("flat", Kind.AIR, False, _WEBCAM_PACE, ReplayLimits(0.048, 0.070))
 PAD = Modality("pad", Kind.PAD, True, _FINGER_PACE, ReplayLimits(0.033, 0.051))
 MODALITIES = {modality.name: modality for modality in (AIR, FLAT, PAD)}

@@ -38,12 +38,13 @@ class Reason(StrEnum):
 
 
 class Flaw(StrEnum):
-    """Why a take is refused. The first four are faults of one take, the rest of a take among others."""
+    """Why a take is refused. Any attempt can have the first four faults, and only an enrolment the rest."""
 
     LOST = "lost"
     TOO_SHORT = "too_short"
     DOT = "dot"
     LINE = "line"
+    TOO_SIMPLE = "too_simple"
     OTHER_LAYOUT = "other_layout"
     DUPLICATE = "duplicate"
     DISAGREES = "disagrees"

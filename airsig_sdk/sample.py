@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 CHANNELS = ("tail", "pressure", "clock")
 # A tail or a pressure seen for less of the track than this would be mostly interpolation.
 MIN_SEEN_SHARE = 0.4
+# In pen lengths, beyond what the tip's motion explains. The stillest real tails move three times as much.
+MIN_TAIL_MOTION = 0.002
 
 
 @dataclass(frozen=True)
@@ -195,12 +197,12 @@ class Sample:
 
     @cached_property
     def layout(self) -> Layout:
-        """A channel counts only if it informs: a mouse's constant pressure or a stopped clock does not."""
+        """A channel counts only if it informs: a constant tail or pressure, or a stopped clock, does not."""
         enough = max(1.0, MIN_SEEN_SHARE * np.count_nonzero(self.seen))
         flat = self.kind is Kind.AIR and self.tip.shape[1] == 2
-        tail = self.tail is not None and np.count_nonzero(self.seen & _tracked(self.tail)) >= enough
+        tail = not flat and self.tail is not None and _moves_by_itself(self.tail, self.tip, enough)
         pressure = self.kind is Kind.PAD and _varies(self.pressure, enough)
-        return Layout(self.kind, bool(tail) and not flat, pressure, _varies(self.t, enough), flat)
+        return Layout(self.kind, tail, pressure, _varies(self.t, enough), flat)
 
     def __len__(self) -> int:
         return len(self.tip)
@@ -279,6 +281,23 @@ def _channel(name: str, values: ArrayLike | None, shape: tuple[int, ...]) -> Flo
 
 def _tracked(points: Floats) -> NDArray[np.bool_]:
     return ~np.isnan(points @ np.ones(points.shape[1]))
+
+
+def _moves_by_itself(tail: Floats, tip: Floats, enough: float) -> bool:
+    """Whether the tail was seen, and is more than a fixed point or a copy of the tip in another place."""
+    both = np.hstack([tip, tail])
+    both = both[_tracked(both)]
+    if len(both) < enough:
+        return False
+    axes = tip.shape[1]
+    pen = both[:, axes:].copy()
+    pen[:, :axes] -= both[:, :axes]
+    both -= both.mean(axis=0)
+    moments = both.T @ both
+    explained = (
+        moments[axes:, :axes] @ np.linalg.pinv(moments[:axes, :axes], hermitian=True) @ moments[:axes, axes:]
+    )
+    return bool(np.trace(moments[axes:, axes:] - explained) > MIN_TAIL_MOTION**2 * np.vdot(pen, pen) > 0)
 
 
 def _varies(values: Floats | None, enough: float) -> bool:

@@ -80,7 +80,8 @@ def test_bad_input_is_refused_by_cause(arguments, cause):
 
 
 def test_only_channels_that_inform_count():
-    assert Sample(TIP[:, :2], TIP, T, T).layout == Layout(Kind.PAD, tail=True, pressure=True, clock=True)
+    swaying = TIP + np.sin(40 * T)[:, None]
+    assert Sample(TIP[:, :2], swaying, T, T).layout == Layout(Kind.PAD, tail=True, pressure=True, clock=True)
     assert Sample(TIP[:, :2], TIP * np.nan, T * 0, T * 0).layout == Layout(Kind.PAD)
     assert Sample(TIP, pressure=T).layout == Layout(Kind.AIR)
 

@@ -21,7 +21,12 @@ def evaluate(
     draws: Annotated[int, Option(help="How often references are drawn.")] = 10,
     seed: int = 0,
     writers: Annotated[str | None, Option(help="Only these: w31-w50, or ada,grace.")] = None,
-    kind: Annotated[str | None, Option(help="Only air takes, or only pad takes.")] = None,
+    kind: Annotated[str | None, Option(help="Only takes of this kind: air, flat or pad.")] = None,
+    words: Annotated[
+        int | None, Option(min=1, max=1000, help="Join a set's single characters into this many words.")
+    ] = None,
+    flatten: Annotated[bool, Option("--flatten", help="See in-air takes as a webcam would.")] = False,
+    log_ins: Annotated[bool, Option(help="Also put the takes through AirSig, in the order written.")] = True,
     without: Annotated[str, Option(help="Channels to leave out: tail,pressure,clock.")] = "",
     moved: Annotated[bool, Option("--moved", help="Turn, scale and retime in-air probes.")] = False,
     rate: Annotated[float | None, Option(help="Resample probes to this many Hz.")] = None,
@@ -70,6 +75,8 @@ def evaluate(
         data = evaluation.Dataset.read(folder)
         data = data.only(writers) if writers else data
         data = data.of_kind(kind.lower()) if kind else data
+        data = data.as_words(words, seed) if words else data
+        data = data.flattened(seed) if flatten else data
         if save_calibration:
             bar.update(task, description="Calibrating")
             fitted = evaluation.calibrate(data, model=model, without=protocol.without)
@@ -80,6 +87,7 @@ def evaluate(
             model=model,
             security=security,
             calibration=calibration,
+            log_ins=log_ins,
             progress=lambda share: bar.update(task, completed=share),
         )
     answer, lines = done.as_dict(), _lines(done)
@@ -89,7 +97,12 @@ def evaluate(
         evaluation.write_scores(done.scores, scores)
     if save_calibration:
         fitted.calibration.write(save_calibration)
-        answer["saved_calibration"] = {"random_up_to": fitted.random, "skilled_up_to": fitted.skilled}
+        answer["saved_calibration"] = {
+            "random_up_to": fitted.random,
+            "skilled_up_to": fitted.skilled,
+            "changes_decisions": fitted.changes_decisions,
+            "message": str(fitted),
+        }
         lines += ["", f"Saved {save_calibration}, which the figures above do not use. {fitted}"]
     output.report(answer, lines, as_json=as_json)
 
@@ -104,12 +117,11 @@ def _lines(done: Evaluation) -> list[str]:
     def line(label: str, cells: list[str]) -> str:
         return f"{label:<22}{''.join(f'{cell:<22}' for cell in cells)}".rstrip()
 
-    lines = [
-        done.dataset.name,
-        *summary.description(done),
-        "",
-        line("(95% interval)", summary.headings(done)),
-    ]
-    for section, rows in summary.sections(done).items():
-        lines += [section, *(line(f"  {row}", cells) for row, cells in rows.items())]
+    lines = [done.dataset.name, *summary.description(done), ""]
+    if done.log_ins:
+        rows = summary.log_in_rows(done.log_ins)
+        lines += [summary.LOG_INS, *(f"  {row:<32}{cell}" for row, cell in rows.items()), ""]
+    lines.append(line("(95% interval)", summary.headings(done)))
+    for section, table in summary.sections(done).items():
+        lines += [section, *(line(f"  {row}", cells) for row, cells in table.items())]
     return [*lines, *[""] * bool(done.notes), *(f"Note: {note}" for note in done.notes)]

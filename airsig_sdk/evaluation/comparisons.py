@@ -11,7 +11,7 @@ from airsig_sdk.sample import Layout
 
 
 class Comparisons:
-    """`distances` has a row for each take that may be a reference, and a column for each probe."""
+    """The distances of the probes from every take that may be a reference."""
 
     def __init__(
         self, scorer: Scorer, layout: Layout, references: Sequence[Frames], probes: Sequence[Frames]

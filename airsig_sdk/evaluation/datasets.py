@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 
 from airsig_sdk.errors import FormatError
@@ -14,7 +15,7 @@ SVC_NAME = re.compile(r"U(\d+)S(\d+)\.TXT", re.IGNORECASE)
 SVC_FIRST_DAY, SVC_GENUINE = 10, 20
 T3AAS_GENUINE, T3AAS_FORGERIES = ("train", "validation", "test"), "skilledforgeries"
 # By number of takes. The files do not say: distances between takes jump at 15 and 30 of 45, and at 10 of 25.
-MOBISIG_FIRST_DAY = {45: 15, 25: 10}
+MOBISIG_LATER_SITTINGS = {45: (15, 30), 25: (10,)}
 _DIGIT_NAME = re.compile(r"(\d)-\d+\.csv", re.IGNORECASE)
 _FORGERIES = re.compile(r"(skilled[ _-]?)?forge(ries|ry|d)", re.IGNORECASE)
 
@@ -34,7 +35,7 @@ def read_writers(folder: Path) -> list[Writer]:
             f"{misplaced[0]}: give a folder of writers, each with forgeries of their own inside"
         )
     elif _holds_digits(folders):
-        writers = read_digits(folder, forgeries_each=None)
+        writers = _digits(folder)
     else:
         writers = [_own(path) for path in folders]
         if not any(writer.genuine for writer in writers):
@@ -45,12 +46,14 @@ def read_writers(folder: Path) -> list[Writer]:
             "and WRITER/forgeries/*.csv for any forgeries"
         )
     if folder.resolve().name.lower() == "mobisig":
-        writers = [replace(one, first_day=MOBISIG_FIRST_DAY.get(len(one.genuine))) for one in writers]
+        writers = [
+            replace(one, later_sittings=MOBISIG_LATER_SITTINGS.get(len(one.genuine), ())) for one in writers
+        ]
     return [writer for writer in writers if writer.genuine or writer.forgeries]
 
 
-def read_digits(folder: Path, forgeries_each: int | None = 2) -> list[Writer]:
-    """Each digit of each writer, with the others' last takes of that digit, or all, as its forgeries."""
+def _digits(folder: Path) -> list[Writer]:
+    """Each digit of each writer, with the others' takes of that digit as its forgeries."""
     hands = {hand.name: recordings(hand) for hand in subfolders(folder)}
     writers = [
         Writer(f"{hand}/{digit}", takes)
@@ -58,7 +61,7 @@ def read_digits(folder: Path, forgeries_each: int | None = 2) -> list[Writer]:
         for hand, files in hands.items()
         if (takes := read_all(file for file in files if file.name.startswith(f"{digit}-")))
     ]
-    return with_same_text_forgeries(writers, forgeries_each)
+    return with_same_text_forgeries(writers)
 
 
 def _holds_digits(folders: list[Path]) -> bool:
@@ -78,7 +81,7 @@ def _own(folder: Path) -> Writer:
     forgeries = read_all(
         file for top in forged for path in [top, *subfolders(top)] for file in recordings(path)
     )
-    return Writer(folder.name, sum(days, ()), forgeries, len(days[0]) if len(days) > 1 else None)
+    return Writer(folder.name, sum(days, ()), forgeries, tuple(accumulate(map(len, days[:-1]))))
 
 
 def _svc(files: list[Path]) -> list[Writer]:
@@ -91,7 +94,7 @@ def _svc(files: list[Path]) -> list[Writer]:
             f"U{writer}",
             tuple(take for number, take in takes.items() if number <= SVC_GENUINE),
             tuple(take for number, take in takes.items() if number > SVC_GENUINE),
-            sum(number <= SVC_FIRST_DAY for number in takes),
+            (sum(number <= SVC_FIRST_DAY for number in takes),),
         )
         for writer, takes in numbered.items()
     ]

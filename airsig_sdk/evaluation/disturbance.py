@@ -1,9 +1,14 @@
 """An in-air take as if made on another day: standing elsewhere, before another camera."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
+
 import numpy as np
 from numpy.random import Generator
 
-from airsig_sdk.arrays import Floats
+from airsig_sdk.arrays import Floats, interpolate
+from airsig_sdk.evaluation.writers import Writer
+from airsig_sdk.preprocessing.timing import GAP_STEPS
 from airsig_sdk.sample import Kind, Sample
 
 MAX_TURN_DEGREES = 25
@@ -11,7 +16,7 @@ SIZES = (0.75, 1.3)
 MAX_PACE_CHANGE = 0.12
 RATES_HZ = (30, 100)
 DEPTH_NOISE_M = 0.002
-_LIFT_STEPS = 2.5  # a gap of this many usual steps is a pen lift
+WEBCAM_RATES_HZ, WEBCAM_NOISE_M = (15, 30), (0.001, 0.003)
 
 
 def moved(sample: Sample, rng: Generator) -> Sample:
@@ -29,24 +34,43 @@ def moved(sample: Sample, rng: Generator) -> Sample:
     return Sample(seen(tip), None if sample.tail is None else seen(tip + sample.tail - sample.tip), sample.t)
 
 
+def before_webcams(writers: Sequence[Writer], rng: Generator) -> list[Writer]:
+    """Each writer has a camera of their own, which their impostors use too."""
+    return [writer.changed(webcam(rng)) for writer in writers]
+
+
+def webcam(rng: Generator) -> Callable[[Sample], Sample]:
+    """A camera of some frame rate and noise, as a function that flattens a take."""
+    rate_hz, noise_m = rng.uniform(*WEBCAM_RATES_HZ), rng.uniform(*WEBCAM_NOISE_M)
+    return partial(flattened, rate_hz=rate_hz, noise_m=noise_m, rng=rng)
+
+
+def flattened(sample: Sample, rate_hz: float, noise_m: float, rng: Generator) -> Sample:
+    """As a webcam would see it: without depth or tail, at its rate, and with noise of this RMS length."""
+    flat = resampled(Sample(sample.tip[:, :2], t=sample.t, kind=Kind.AIR), rate_hz)
+    return Sample(flat.tip + rng.normal(0, noise_m / np.sqrt(2), flat.tip.shape), t=flat.t, kind=Kind.AIR)
+
+
 def resampled(sample: Sample, rate_hz: float) -> Sample:
     """On an even clock, by straight lines between the points. A pad's pen lifts stay gaps."""
     if sample.t is None or not sample.layout.clock:
         return sample
     known, t = np.maximum.accumulate(sample.t), np.arange(sample.t[0], sample.t.max(), 1 / rate_hz)
-    if sample.kind is Kind.PAD:
+    if sample.modality.contact:
         steps = np.diff(known)
-        t = t[steps[np.searchsorted(known[1:-1], t, "right")] <= _LIFT_STEPS * np.median(steps[steps > 0])]
+        t = t[steps[np.searchsorted(known[1:-1], t, "right")] <= GAP_STEPS * np.median(steps[steps > 0])]
 
     def read(points: Floats) -> Floats:
-        return np.column_stack([np.interp(t, known, axis) for axis in points.T])
+        return interpolate(t, known, points)
 
     pressure = None if sample.pressure is None else np.interp(t, known, sample.pressure)
-    return Sample(read(sample.tip), None if sample.tail is None else read(sample.tail), t, pressure)
+    return Sample(
+        read(sample.tip), None if sample.tail is None else read(sample.tail), t, pressure, kind=sample.kind
+    )
 
 
 def rotation(vector: Floats) -> Floats:
     """The matrix that turns about `vector` by its length in radians."""
-    import cv2
+    from scipy.spatial.transform import Rotation
 
-    return np.asarray(cv2.Rodrigues(vector)[0], np.float64)
+    return Rotation.from_rotvec(vector).as_matrix()

@@ -7,14 +7,16 @@ from typing import Any
 
 from airsig_sdk.errors import UsageError
 from airsig_sdk.evaluation.figures import Figures, figures
+from airsig_sdk.evaluation.log_ins import LogIns, try_log_ins
 from airsig_sdk.evaluation.protocol import Protocol
 from airsig_sdk.evaluation.scorers import DTW, is_run, scorers, seen_writers, training_folds
 from airsig_sdk.evaluation.scoring import Scores, score
-from airsig_sdk.evaluation.selection import CHANNELS, Dataset
+from airsig_sdk.evaluation.selection import Dataset
 from airsig_sdk.evaluation.writers import with_simulated_forgeries
 from airsig_sdk.matching import Scorer
 from airsig_sdk.matching.matcher import Model, Security, threshold_of
-from airsig_sdk.sample import Kind, Layout
+from airsig_sdk.modality import AIR
+from airsig_sdk.sample import CHANNELS, Layout
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Evaluation:
     figures: dict[int, Figures]
     notes: list[str]
     scores: Scores
+    log_ins: LogIns | None = None
 
     @property
     def counts(self) -> dict[str, int]:
@@ -49,6 +52,7 @@ class Evaluation:
             "threshold": self.threshold,
             "protocol": asdict(self.protocol),
             "notes": self.notes,
+            "log_ins": self.log_ins and asdict(self.log_ins),
             "figures": [asdict(one) for one in self.figures.values()],
         }
 
@@ -60,9 +64,13 @@ def evaluate(
     model: Model = "default",
     security: Security = "standard",
     calibration: str | PathLike[str] | None = None,
+    log_ins: bool = False,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Evaluation:
-    """`model` is as for `Matcher`, or `dtw`, or a run of `airsig train`, which is cross-validated."""
+    """`model` is as for `Matcher`, or `dtw`, or a run of `airsig train`, which is cross-validated.
+
+    With `log_ins`, the takes also go through `AirSig` in the order written.
+    """
     dataset, protocol = data if isinstance(data, Dataset) else Dataset.read(data), protocol or Protocol()
     layout = dataset.layout(protocol.without)
     _check(dataset, protocol)
@@ -75,7 +83,9 @@ def evaluate(
         dataset = replace(dataset, writers=tuple(forged))
     threshold = threshold_of(security) if scoring[0].calibration else None
     scores = score(dataset.writers, scoring, layout, protocol, progress)
-    found = {n: figures(trials, scores.visits, threshold) for n, trials in scores.trials.items() if trials}
+    found = {
+        n: figures(trials, scores.impostor_takes, threshold) for n, trials in scores.trials.items() if trials
+    }
     if not found:
         raise UsageError(
             f"no writer has enough takes for {min(protocol.references)} as references "
@@ -84,8 +94,11 @@ def evaluate(
     notes = [*_model_notes(dataset, model), *_data_notes(dataset, protocol, scores)]
     if calibration is not None:
         notes.append("If the calibration was fitted to these writers, the rates at the threshold flatter it.")
+    lived = (
+        try_log_ins(dataset.writers, scoring, layout, protocol, threshold) if log_ins and threshold else None
+    )
     name = type(model).__name__ if isinstance(model, Scorer) else str(model)
-    return Evaluation(dataset, layout, protocol, name, threshold, found, notes, scores)
+    return Evaluation(dataset, layout, protocol, name, threshold, found, notes, scores, lived)
 
 
 def _check(dataset: Dataset, protocol: Protocol) -> None:
@@ -94,8 +107,8 @@ def _check(dataset: Dataset, protocol: Protocol) -> None:
         raise UsageError("there is one writer and no forgery, so nobody to be an impostor")
     if protocol.later_day and not any(writer.first_day for writer in writers):
         raise UsageError("no sittings are known: put each in a folder of its own, such as WRITER/day-1")
-    if protocol.moved and layout.kind is Kind.PAD:
-        raise UsageError("only takes made in the air can be moved")
+    if protocol.moved and layout.modality is not AIR:
+        raise UsageError("only takes made in the air, with depth, can be moved")
     if protocol.rate_hz and not layout.clock:
         raise UsageError("only takes with a clock can be resampled")
 
@@ -106,7 +119,7 @@ def _model_notes(dataset: Dataset, model: Model) -> Iterator[str]:
             "The weights of tuned DTW were chosen" if model == DTW else "The model was trained or calibrated"
         )
         yield (f"{how} on {len(seen)} of these writers ({_few(seen)}), so these figures flatter it.")
-    if is_run(model) and (folds := training_folds(dataset)):
+    if is_run(model) and (folds := training_folds(dataset, model)):
         yield f"Cross-validated: {len(folds)} writers were each scored by the fold's model that lacks them."
 
 
@@ -129,12 +142,12 @@ def _data_notes(dataset: Dataset, protocol: Protocol, scores: Scores) -> Iterato
         enrolled = {one.writer.name for one in trials}
         if short := [writer.name for writer in dataset.writers if writer.name not in enrolled]:
             yield f"Too few takes for {count} as references, so only impostors there: {_few(short)}."
-    if protocol.max_pairs and len(scores.visits) < (
+    if protocol.max_pairs and len(scores.impostor_takes) < (
         genuine := sum(len(writer.genuine) for writer in dataset.writers)
     ):
         yield (
-            f"Random impostors and identification use {len(scores.visits):,} of the {genuine:,} genuine "
-            f"takes, to stay within {protocol.max_pairs:,} pairs (--max-pairs)."
+            f"Random impostors and identification use {len(scores.impostor_takes):,} of the {genuine:,} "
+            f"genuine takes, to stay within {protocol.max_pairs:,} pairs (--max-pairs)."
         )
 
 

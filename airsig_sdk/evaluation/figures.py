@@ -1,6 +1,5 @@
 """From the scores at one number of references to the figures that are reported."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,14 +9,15 @@ import numpy as np
 from airsig_sdk.arrays import Floats
 from airsig_sdk.evaluation.intervals import Curves, Rate, share
 from airsig_sdk.evaluation.metrics import curve_eer, curve_fnmr, eer
-from airsig_sdk.evaluation.scoring import Trials, Visit
+from airsig_sdk.evaluation.scoring import ImpostorTake, Trials
+from airsig_sdk.evaluation.writers import by_person
 
 FMRS = {"skilled": (0.05, 0.01), "random": (0.01, 0.001, 0.0001)}
 OPEN_SET_FPIR = 0.01
 
 
 @dataclass(frozen=True)
-class Verification:
+class VerificationFigures:
     """Against one kind of impostor. `fnmr_at_fmr` lacks an FMR that the attempts are too few to show."""
 
     attempts: int
@@ -28,7 +28,7 @@ class Verification:
 
 
 @dataclass(frozen=True)
-class Identification:
+class IdentificationFigures:
     """FNIR: the enrolled who are not named. FPIR: those who are named once their own template is gone."""
 
     searches: int
@@ -54,26 +54,28 @@ class Figures:
     references: int
     genuine_attempts: int
     fnmr: Rate | None
-    skilled: Verification | None
-    random: Verification | None
-    identification: Identification | None
+    skilled: VerificationFigures | None
+    random: VerificationFigures | None
+    identification: IdentificationFigures | None
     writers: list[WriterFigures]
 
 
-def figures(trials: Sequence[Trials], visits: Sequence[Visit], threshold: float | None) -> Figures:
+def figures(
+    trials: Sequence[Trials], impostor_takes: Sequence[ImpostorTake], threshold: float | None
+) -> Figures:
     draws, references = trials[0].draws.references.shape
     genuine = _by_person(trials, [one.genuine for one in trials])
     tests = sum(map(len, genuine)) / draws
     writers = [_writer(one, threshold) for one in trials]
 
-    def against(kind: str) -> Verification | None:
+    def against(kind: str) -> VerificationFigures | None:
         impostor = _by_person(trials, [getattr(one, kind) for one in trials])
         if not (attempts := sum(map(len, impostor))):
             return None
         curves = Curves(genuine, impostor, tests)
         own = [getattr(writer, f"{kind}_eer") for writer in writers]
         eers = _by_person(trials, [np.array([] if value is None else [value]) for value in own])
-        return Verification(
+        return VerificationFigures(
             attempts,
             curves.rate(curve_eer),
             share(eers, tests),
@@ -87,7 +89,7 @@ def figures(trials: Sequence[Trials], visits: Sequence[Visit], threshold: float 
         None if threshold is None else share([one < threshold for one in genuine], tests),
         against("skilled"),
         against("random"),
-        _identification(trials, visits, threshold, draws),
+        _identification(trials, impostor_takes, threshold, draws),
         writers,
     )
 
@@ -104,11 +106,11 @@ def _writer(trials: Trials, threshold: float | None) -> WriterFigures:
 
 
 def _identification(
-    trials: Sequence[Trials], visits: Sequence[Visit], threshold: float | None, draws: int
-) -> Identification | None:
+    trials: Sequence[Trials], impostor_takes: Sequence[ImpostorTake], threshold: float | None, draws: int
+) -> IdentificationFigures | None:
     """Of the genuine tests that met every template."""
-    best_other = np.max([one.visits for one in trials], axis=0)
-    column = {(writer.name, take): number for number, (writer, take) in enumerate(visits)}
+    best_other = np.max([one.impostors for one in trials], axis=0)
+    column = {(writer.name, take): number for number, (writer, take) in enumerate(impostor_takes)}
     found_scores, rival_scores = [], []
     for one in trials:
         columns = np.array(
@@ -123,7 +125,7 @@ def _identification(
         return None
     tests = searches / draws
     fnir = Curves(found, rivals, tests).rate(partial(curve_fnmr, at_fmr=OPEN_SET_FPIR))
-    return Identification(
+    return IdentificationFigures(
         searches,
         share([np.isneginf(one) for one in found], tests).complement,
         {OPEN_SET_FPIR: fnir} if searches * OPEN_SET_FPIR >= 1 else {},
@@ -133,7 +135,4 @@ def _identification(
 
 
 def _by_person(trials: Sequence[Trials], values: Sequence[Floats]) -> list[Floats]:
-    people = defaultdict(list)
-    for one, own in zip(trials, values, strict=True):
-        people[one.writer.person].append(own.ravel())
-    return [np.concatenate(parts) for parts in people.values()]
+    return by_person(zip((one.writer for one in trials), values, strict=True))

@@ -32,6 +32,8 @@ def write_report(evaluation: Evaluation, path: str | PathLike[str]) -> None:
         description=summary.description(evaluation),
         headings=summary.headings(evaluation),
         sections=summary.sections(evaluation),
+        log_ins_title=summary.LOG_INS,
+        log_ins=evaluation.log_ins and summary.log_in_rows(evaluation.log_ins),
         worst=worst[:WORST_WRITERS],
         plots={name: b64encode(svg).decode() for name, svg in plots(evaluation).items()},
     )

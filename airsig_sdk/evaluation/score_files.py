@@ -32,7 +32,7 @@ def _rows(scores: Scores) -> Iterator[Row]:
     for count, all_trials in scores.trials.items():
         for trials in all_trials:
             name, random = trials.writer.name, trials.random
-            strangers = [scores.visits[number] for number in np.flatnonzero(trials.by_stranger)]
+            strangers = [scores.impostor_takes[number] for number in np.flatnonzero(trials.by_stranger)]
             for draw, tests in enumerate(trials.draws.tests.tolist()):
                 for take, score in zip(tests, trials.genuine[draw].tolist(), strict=True):
                     yield count, draw + 1, name, "genuine", name, take + 1, score

@@ -19,7 +19,7 @@ from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.sample import Layout, Sample
 
 # A writer and the number of a genuine take that is tried against everyone else.
-Visit = tuple[Writer, int]
+ImpostorTake = tuple[Writer, int]
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,12 @@ class Trials:
     draws: Draws
     genuine: Floats
     skilled: Floats
-    visits: Floats  # a column for each of `Scores.visits`; minus infinity for the writer's own takes
+    impostors: Floats  # a column for each of `Scores.impostor_takes`; minus infinity for the writer's own
     by_stranger: NDArray[np.bool_]
 
     @property
     def random(self) -> Floats:
-        return self.visits[:, self.by_stranger]
+        return self.impostors[:, self.by_stranger]
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Scores:
     """`trials[references]` has an entry for each writer with enough takes."""
 
     trials: dict[int, list[Trials]]
-    visits: list[Visit]
+    impostor_takes: list[ImpostorTake]
 
 
 def score(
@@ -57,21 +57,23 @@ def score(
     counts = sorted(set(protocol.references))
     plans = [{n: draws for n in counts if (draws := protocol.draw(writer, n))} for writer in writers]
     references = sum(len(_drawn(plan)) for plan in plans if plan)
-    visits = _visits(writers, protocol.max_pairs // max(references, 1), protocol.seed)
+    impostor_takes = _impostor_takes(writers, protocol.max_pairs // max(references, 1), protocol.seed)
     probe, found = cache(protocol.probe), {}
     # Alignment and the network both release the interpreter's lock.
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for scorer in dict.fromkeys(scorers):
             numbers = [number for number, plan in enumerate(plans) if plan and scorers[number] is scorer]
             encode = cache(partial(encoded, scorer, layout))
-            visitors = list(pool.map(encode, [probe(writer.genuine[take]) for writer, take in visits]))
-            job = _Job(scorer, layout, encode, probe, visits, visitors)
+            impostor_features = list(
+                pool.map(encode, [probe(writer.genuine[take]) for writer, take in impostor_takes])
+            )
+            job = _Job(scorer, layout, encode, probe, impostor_takes, impostor_features)
             done = pool.map(job.trials, [writers[n] for n in numbers], [plans[n] for n in numbers])
             for number, trials in zip(numbers, done, strict=True):
                 found[number] = trials
                 progress(len(found) / sum(map(bool, plans)))
     by_count = {n: [found[number][n] for number in sorted(found) if n in found[number]] for n in counts}
-    return Scores(by_count, visits)
+    return Scores(by_count, impostor_takes)
 
 
 def encoded(scorer: Scorer, layout: Layout, sample: Sample) -> Frames:
@@ -84,28 +86,28 @@ class _Job:
     layout: Layout
     encode: Callable[[Sample], Frames]
     probe: Callable[[Sample], Sample]
-    visits: list[Visit]
-    visitors: list[Frames]
+    impostor_takes: list[ImpostorTake]
+    impostor_features: list[Frames]
 
     def trials(self, writer: Writer, plan: dict[int, Draws]) -> dict[int, Trials]:
         drawn = _drawn(plan)
-        foreign = np.array([visitor is not writer for visitor, _ in self.visits], bool)
-        by_stranger = np.array([visitor.is_stranger_to(writer) for visitor, _ in self.visits], bool)
+        foreign = np.array([other is not writer for other, _ in self.impostor_takes], bool)
+        by_stranger = np.array([other.is_stranger_to(writer) for other, _ in self.impostor_takes], bool)
         references = [self.encode(writer.genuine[number]) for number in drawn]
         probes = [self.encode(self.probe(take)) for take in (*writer.genuine, *writer.forgeries)]
-        probes += [self.visitors[number] for number in np.flatnonzero(foreign)]
+        probes += [self.impostor_features[number] for number in np.flatnonzero(foreign)]
         compared = Comparisons(self.scorer, self.layout, references, probes)
         trials = {}
         for count, draws in plan.items():
             chosen = np.searchsorted(drawn, draws.references)
             scores = np.array(
-                [self.scorer.scores(compared.template(rows), compared.distances[rows]) for rows in chosen]
+                [self.scorer.scores(compared.template(rows), compared.distances.of(rows)) for rows in chosen]
             )
             own, skilled, others = np.hsplit(scores, np.cumsum([len(writer.genuine), len(writer.forgeries)]))
-            visits = np.full((len(scores), len(foreign)), -np.inf)
-            visits[:, foreign] = others
+            impostors = np.full((len(scores), len(foreign)), -np.inf)
+            impostors[:, foreign] = others
             genuine = np.take_along_axis(own, draws.tests, axis=1)
-            trials[count] = Trials(writer, draws, genuine, skilled.copy(), visits, by_stranger)
+            trials[count] = Trials(writer, draws, genuine, skilled.copy(), impostors, by_stranger)
         return trials
 
 
@@ -113,9 +115,9 @@ def _drawn(plan: dict[int, Draws]) -> NDArray[np.intp]:
     return np.unique(np.hstack([draws.references for draws in plan.values()]))
 
 
-def _visits(writers: Sequence[Writer], limit: int, seed: int) -> list[Visit]:
+def _impostor_takes(writers: Sequence[Writer], limit: int, seed: int) -> list[ImpostorTake]:
     """All genuine takes, or `limit` of them spread evenly over the writers."""
     rng = np.random.default_rng(seed)
-    visits = [(writer, take) for writer in writers for take in range(len(writer.genuine))]
+    impostor_takes = [(writer, take) for writer in writers for take in range(len(writer.genuine))]
     turns = np.concatenate([rng.permutation(len(writer.genuine)) + rng.random() for writer in writers])
-    return [visits[number] for number in np.sort(np.argsort(turns)[:limit])]
+    return [impostor_takes[number] for number in np.sort(np.argsort(turns)[:limit])]

@@ -1,16 +1,18 @@
 """Whom `airsig train` uses from each public set, and how it cuts them into folds. All others stay unseen."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 FOLDS = 4
-SVC_TRAINING = tuple(f"U{number}" for number in range(1, 41))
-AIR_TRAINING = tuple(f"w{number:02}" for number in range(1, 31))
-DIGIT_CALIBRATION = tuple(f"w{number:02}" for number in range(1, 6))
+SVC, AIR_SIGNATURES, DIGITS, SYMBOLS = "svc2004-task2", "air-signatures", "air-digits", "air-symbols"
+TRAINING_PEOPLE = {
+    SVC: tuple(f"U{number}" for number in range(1, 41)),
+    AIR_SIGNATURES: tuple(f"w{number:02}" for number in range(1, 31)),
+    DIGITS: tuple(f"w{number:02}" for number in range(1, 11)),
+    SYMBOLS: tuple(f"w{number:02}" for number in range(1, 11)),
+}
 
-T = TypeVar("T")
 
-
-def fold_of(members: Sequence[T], fold: int) -> Sequence[T]:
-    """`fold` counts from 0."""
-    return members[len(members) * fold // FOLDS : len(members) * (fold + 1) // FOLDS]
+def folds_of(people: Sequence[str]) -> dict[str, int]:
+    """Each person's fold, from 1. A name may repeat."""
+    names = list(dict.fromkeys(people))
+    return {name: 1 + number * FOLDS // len(names) for number, name in enumerate(names)}

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from airsig_sdk.evaluation.evaluating import Evaluation
 from airsig_sdk.evaluation.figures import Figures
 from airsig_sdk.evaluation.intervals import Rate
+from airsig_sdk.evaluation.log_ins import LogIns
 
 TITLES = {"skilled": "Skilled forgeries", "random": "Random impostors"}
 AT_THRESHOLD = "At the threshold"
+LOG_INS = "Log-ins: the first five takes enrolled, the rest in order, then the forgers"
 
 
 def description(evaluation: Evaluation) -> list[str]:
@@ -21,6 +23,25 @@ def description(evaluation: Evaluation) -> list[str]:
 
 def headings(evaluation: Evaluation) -> list[str]:
     return [f"{count} reference{'s' * (count > 1)}" for count in evaluation.figures]
+
+
+def log_in_rows(log_ins: LogIns) -> dict[str, str]:
+    rates = {
+        "Refused at enrolment": log_ins.refused_at_enrolment,
+        "Owners' attempts rejected": log_ins.owners_rejected,
+        **{f"Rejected at sitting {number}": rate for number, rate in log_ins.rejected_by_sitting.items()},
+        "Owners locked out": log_ins.locked_out,
+        "Forgeries accepted": log_ins.forgeries_accepted,
+        "A forger in within five tries": log_ins.forger_in_within_five_tries,
+    }
+    counts = {
+        "Writers": log_ins.writers,
+        "Owners' attempts": log_ins.owner_attempts,
+        "Forgeries": log_ins.forgeries,
+    }
+    return {row: str(rate) for row, rate in rates.items() if rate} | {
+        row: f"{count:,}" for row, count in counts.items()
+    }
 
 
 def sections(evaluation: Evaluation) -> dict[str, dict[str, list[str]]]:

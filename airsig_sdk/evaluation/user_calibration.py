@@ -1,38 +1,62 @@
 """A calibration from a user's own recordings. What they cannot support keeps the model's curves."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os import PathLike
 
 from airsig_sdk.errors import UsageError
-from airsig_sdk.evaluation.calibrating import fit_curves, impostor_trials
+from airsig_sdk.evaluation.calibrating import TrialGroup, fit_curves, impostor_trials
 from airsig_sdk.evaluation.scorers import is_run, scorers, seen_writers
 from airsig_sdk.evaluation.selection import Dataset
 from airsig_sdk.evaluation.writers import Writer
-from airsig_sdk.matching import Calibration
+from airsig_sdk.matching import SECURITY_LEVELS, Calibration
+from airsig_sdk.matching.calibration import Impostors
 from airsig_sdk.matching.matcher import Model
 from airsig_sdk.matching.similarity import CALIBRATED_REFERENCES
+from airsig_sdk.policy.enrolment import WANTED_TAKES
 from airsig_sdk.sample import Layout
 
 # Chosen, not tuned: the skilled curve rests on the best 5% of forgeries, and its margin on resampling people.
 MIN_PEOPLE, MIN_FORGERIES = 10, 100
 _STRANGERS = 500
+_STANDARD = SECURITY_LEVELS["standard"]
 
 
 @dataclass(frozen=True)
 class Fitted:
-    """The random curves are fitted for up to `random` references, and the skilled for up to `skilled`."""
+    """The random curves are fitted for up to `random` references, and the skilled for up to `skilled`.
+
+    `pass_mark` is where the new standard threshold lies on the model's own scale, if it has one.
+    """
 
     calibration: Calibration
     layout: Layout
     random: int
     skilled: int
+    pass_mark: float | None = None
+
+    @property
+    def changes_decisions(self) -> bool:
+        return self.pass_mark is None or abs(self.pass_mark - _STANDARD) > 0.05
 
     def __str__(self) -> str:
         skilled = f"for up to {self.skilled}" if self.skilled else "not at all, for want of enough forgeries"
-        return (
+        fitted = (
             f"{self.layout}: random impostors fitted for up to {self.random} references, "
-            f"and skilled ones {skilled}. The rest keeps the model's curves."
+            f"and skilled ones {skilled}. Curves for more references are extrapolated."
+        )
+        if self.pass_mark is None:
+            return fitted
+        if self.changes_decisions:
+            return (
+                f"{fitted} The pass mark is now what scored {self.pass_mark:.1f}, in place of {_STANDARD:g}."
+            )
+        if self.skilled:
+            return f"{fitted} This changes nothing: your impostors come as near as the model expected."
+        return (
+            f"{fitted} This changes nothing at the standard level, where the limit on skilled forgers sets "
+            f"the threshold. To move it, record {MIN_FORGERIES} forgeries of at least {MIN_PEOPLE} people, "
+            "or give a number as the security level."
         )
 
 
@@ -62,14 +86,26 @@ def calibrate(
             f"this scorer has no curves of its own, so it needs at least {MIN_FORGERIES} forgeries"
         )
     trials = impostor_trials(scorer, writers, layout, _STRANGERS)
-    curves = {}
-    if scorer.calibration is not None:
+    if skilled:
+        curves = fit_curves([TrialGroup(trials)], skilled)
+        random = skilled = max(curves)
+    else:
+        assert scorer.calibration is not None
         # Strangers stand in for forgers in this fit, of which only the random curves are kept.
-        strangers = fit_curves([[replace(one, skilled=one.random) for one in trials]], random)
-        for count, fitted in strangers.items():
-            curves[count] = scorer.calibration.impostors(layout, count)._replace(random=fitted.random)
-    curves |= fit_curves([trials], skilled)
-    return Fitted(Calibration(scorer.version, {str(layout): curves}), layout, random, skilled)
+        fitted = fit_curves([TrialGroup([one._replace(skilled=one.random) for one in trials])], random)
+        strangers, random = Calibration(scorer.version, {str(layout): fitted}), max(fitted)
+        curves = {
+            count: Impostors(
+                strangers.impostors(layout, count).random, scorer.calibration.impostors(layout, count).skilled
+            )
+            for count in range(1, CALIBRATED_REFERENCES + 1)
+        }
+    pass_mark, usual = None, min(random, WANTED_TAKES)
+    if scorer.calibration is not None:
+        pass_mark = float(
+            scorer.calibration.impostors(layout, usual).score(curves[usual].reaching(_STANDARD))
+        )
+    return Fitted(Calibration(scorer.version, {str(layout): curves}), layout, random, skilled, pass_mark)
 
 
 def _supported(writers: Sequence[Writer], least_forgeries: int) -> int:

@@ -1,15 +1,20 @@
 """One person's recordings."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from airsig_sdk.sample import Kind, Sample
+import numpy as np
+
+from airsig_sdk.arrays import Floats
+from airsig_sdk.sample import Kind, Layout, Sample
 from airsig_sdk.simulation import Forger, Signer
 
 
 @dataclass(frozen=True)
 class Writer:
-    """`genuine` is in order of recording, and its first `first_day` takes, if known, are of one sitting.
+    """`genuine` is in order of recording, and `later_sittings` has the index at which each of those starts.
 
     Where people write set texts, each text of each person is a writer, named `person/text`.
     """
@@ -17,7 +22,12 @@ class Writer:
     name: str = field(repr=False)
     genuine: tuple[Sample, ...]
     forgeries: tuple[Sample, ...] = ()
-    first_day: int | None = None
+    later_sittings: tuple[int, ...] = ()
+
+    @property
+    def first_day(self) -> int | None:
+        """How many takes the first sitting has, if it is known to have ended."""
+        return self.later_sittings[0] if self.later_sittings else None
 
     @property
     def person(self) -> str:
@@ -27,9 +37,36 @@ class Writer:
     def text(self) -> str:
         return self.name.partition("/")[2]
 
+    def sitting(self, take: int) -> int:
+        """Of the genuine take at this index. Sittings count from 1."""
+        return 1 + bisect_right(self.later_sittings, take)
+
+    def changed(self, change: Callable[[Sample], Sample]) -> "Writer":
+        """With every take and forgery changed."""
+        return replace(
+            self, genuine=tuple(map(change, self.genuine)), forgeries=tuple(map(change, self.forgeries))
+        )
+
+    def reduced_to(self, layout: Layout) -> "Writer":
+        """Without the channels that `layout` lacks."""
+
+        def reduced(take: Sample) -> Sample:
+            tail, t = take.tail if layout.tail else None, take.t if layout.clock else None
+            return Sample(take.tip, tail, t, take.pressure if layout.pressure else None, kind=take.kind)
+
+        return self.changed(reduced)
+
     def is_stranger_to(self, other: "Writer") -> bool:
         """Another person, writing something else."""
         return self.person != other.person and not (self.text and self.text == other.text)
+
+
+def by_person(values: Iterable[tuple[Writer, Floats]]) -> list[Floats]:
+    """Each person's values in one array. A person who wrote several texts is several writers."""
+    people = defaultdict(list)
+    for writer, own in values:
+        people[writer.person].append(own.ravel())
+    return [np.concatenate(parts) for parts in people.values()]
 
 
 def with_same_text_forgeries(writers: Sequence[Writer], each: int | None = None) -> list[Writer]:
@@ -53,4 +90,6 @@ def simulated_writer(seed: int, kind: Kind, takes_a_day: int = 10, forgeries: in
     """Laid out like SVC 2004: two sittings a week apart, and skilled forgeries."""
     signer = Signer(seed, kind)
     genuine = tuple(signer.sign(day) for day in [*[0] * takes_a_day, *[7] * takes_a_day, 0])
-    return with_simulated_forgeries(Writer(f"s{seed}", genuine, first_day=takes_a_day), seed, forgeries)
+    return with_simulated_forgeries(
+        Writer(f"s{seed}", genuine, later_sittings=(takes_a_day,)), seed, forgeries
+    )

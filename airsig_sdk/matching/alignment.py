@@ -12,40 +12,46 @@ Path = NDArray[np.int32]
 # A path stays this near the diagonal. The cap keeps time and memory linear in long signatures.
 BAND_SHARE = 0.25
 MAX_BAND_FRAMES = 96
+# Parts of one length, not of one number, or short signatures would gain more from having several references.
+PART_FRAMES = 6
 _FEATURE_BLOCK = 4  # the distance loop takes this many features a pass
 # Rows are filled this many at a time: they share loads, and their chains of minima overlap in the processor.
 _ROWS = 4
 
 
-def distance(probe: Frames, reference: Frames) -> float:
-    """The mean distance between the moments that the cheapest path pairs, each weighed by its `shares`."""
-    (features, rows), columns = probe.shape, reference.shape[1]
-    if features != len(reference) or not rows or not columns:  # compiled code checks no bounds
+def costs(probe: Frames, reference: Frames) -> Frames:
+    """What each part of the probe adds to its distance from the reference.
+
+    That distance is the mean over the moments that the cheapest path pairs.
+    """
+    if len(probe) != len(reference) or not probe.size or not reference.size:  # compiled code checks no bounds
         raise UsageError(f"features of shapes {probe.shape} and {reference.shape} cannot be aligned")
-    return _costs(probe, reference)[1].item(rows - 1, -1) / (rows + columns)
+    return align(probe, reference)[2]
 
 
 @compiled
-def shares(path: Path) -> Frames:
-    """Each step's weight in the mean: the frames of either sequence that it uses up, as a share of all."""
-    used = np.empty(len(path), np.float32)
-    used[0] = 2
-    for step in range(1, len(path)):
-        used[step] = path[step, 0] - path[step - 1, 0] + path[step, 1] - path[step - 1, 1]
+def align(probe: Frames, reference: Frames) -> tuple[Path, Frames, Frames]:
+    """The cheapest path through two (features, frames) arrays.
+
+    Gives its (steps, 2) pairs of frames, the distance within each pair, and the `costs`.
+    """
+    rows, columns = probe.shape[1], reference.shape[1]
+    local, total, starts = _cells(probe, reference)
+    path, distances = _trace_back(local, total, starts, rows)
+    parts = np.zeros((rows - 1) // PART_FRAMES + 1, np.float32)
     for step in range(len(path)):
-        used[step] /= path[-1, 0] + path[-1, 1] + 2
-    return used
+        parts[path[step, 0] // PART_FRAMES] += distances[step] * frames_used(path, step) / (rows + columns)
+    return path, distances, parts
 
 
-@compiled
-def align(probe: Frames, reference: Frames) -> tuple[Path, Frames]:
-    """The cheapest path through two (features, frames) arrays: (steps, 2) frame pairs, and each distance."""
-    local, total, starts = _costs(probe, reference)
-    return _trace_back(local, total, starts, probe.shape[1])
+@inner
+def frames_used(path: Path, step: int) -> int:
+    """A step's weight in the mean: the frames of either sequence that it uses up."""
+    return path[step, 0] - path[step - 1, 0] + path[step, 1] - path[step - 1, 1] if step else 2
 
 
-@compiled
-def _costs(probe: Frames, reference: Frames) -> tuple[Frames, Frames, NDArray[np.int64]]:
+@inner
+def _cells(probe: Frames, reference: Frames) -> tuple[Frames, Frames, NDArray[np.int64]]:
     """Each cell's own distance and its cheapest total, in a window of columns, and each window's start."""
     rows, columns = probe.shape[1], reference.shape[1]
     reach = min(int(BAND_SHARE * columns), MAX_BAND_FRAMES) + columns // rows + 1

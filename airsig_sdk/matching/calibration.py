@@ -17,10 +17,14 @@ import numpy as np
 
 from airsig_sdk.errors import FormatError, UsageError
 from airsig_sdk.files import read_small_text, replace_file
+from airsig_sdk.matching.similarity import CALIBRATED_REFERENCES
 from airsig_sdk.sample import Layout
 
 CALIBRATION_FILE = "calibration.json"
 SKILLED_ADVANTAGE = 500
+_SKILLED_POINTS = 10 * math.log10(SKILLED_ADVANTAGE)
+# In similarity, for each e-fold of references. The shipped curves rise by no more.
+_RISE_WITH_REFERENCES = 0.12
 # The least score that is accepted. `standard` is 0.01% of random impostors and 5% of skilled forgeries.
 SECURITY_LEVELS = {"convenient": 35.0, "standard": 40.0, "high": 47.0, "highest": 54.0}
 
@@ -35,6 +39,10 @@ class Tail(NamedTuple):
         """Minus ten times the decimal log of that share."""
         return 10 / math.log(10) * np.logaddexp(0.0, (similarity - self.centre) / self.scale)
 
+    def reaching(self, rarity: float) -> float:
+        """The similarity of that rarity: the inverse of `rarity`."""
+        return self.centre + self.scale * math.log(max(10 ** (rarity / 10) - 1, 1e-300))
+
 
 class Impostors(NamedTuple):
     random: Tail
@@ -42,8 +50,11 @@ class Impostors(NamedTuple):
 
     def score(self, similarity: Any) -> Any:
         """The lower of the two readings, so that both limits hold."""
-        head_start = 10 * math.log10(SKILLED_ADVANTAGE)
-        return np.minimum(self.random.rarity(similarity), head_start + self.skilled.rarity(similarity))
+        return np.minimum(self.random.rarity(similarity), _SKILLED_POINTS + self.skilled.rarity(similarity))
+
+    def reaching(self, score: float) -> float:
+        """The least similarity that gets this score."""
+        return max(self.random.reaching(score), self.skilled.reaching(score - _SKILLED_POINTS))
 
 
 @dataclass(frozen=True)
@@ -54,17 +65,19 @@ class Calibration:
     curves: dict[str, dict[int, Impostors]]
 
     def impostors(self, layout: Layout, references: int) -> Impostors:
-        """Between two calibrated counts, the larger one's curves: more references raise every similarity."""
+        """More references raise every similarity, so a count that lacks curves gets cautious ones."""
         if (by_count := self.curves.get(str(layout))) is None:
             raise UsageError(f"the model is not calibrated for samples of layout {layout}")
-        if references in by_count:
-            return by_count[references]
-        return by_count[min((count for count in by_count if count > references), default=max(by_count))]
+        if (count := min(references, CALIBRATED_REFERENCES)) in by_count:
+            return by_count[count]
+        if count < (most := max(by_count)):
+            return by_count[min(more for more in by_count if more > count)]
+        rise = _RISE_WITH_REFERENCES * math.log(count / most)
+        return Impostors(*(Tail(tail.centre + rise, tail.scale) for tail in by_count[most]))
 
     def updated(self, other: Calibration) -> Calibration:
-        """With the curves of `other` wherever it has some."""
-        curves = self.curves | {name: self.curves.get(name, {}) | new for name, new in other.curves.items()}
-        return Calibration(self.model, curves)
+        """With the curves of `other` for the layouts that it has."""
+        return Calibration(self.model, self.curves | other.curves)
 
     def write(self, path: str | PathLike[str]) -> None:
         replace_file(path, json.dumps({"model": self.model, "curves": self.curves}).encode() + b"\n")

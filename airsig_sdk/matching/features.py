@@ -1,14 +1,18 @@
 """What the network sees of each moment. Training and inference both come through here."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.compiled import compiled, inner
 from airsig_sdk.preprocessing import Preprocessed
-from airsig_sdk.preprocessing.cleaning import LIFTED, PRESSURE
+from airsig_sdk.preprocessing.cleaning import DIRECTION, LIFTED, PRESSURE, TIP
 
 TIP_FEATURES, TAIL_FEATURES = 21, 7
+PACE = TIP_FEATURES + TAIL_FEATURES  # the last row
+FEATURES = PACE + 1
 # The rows that suit alignment as they are, with weights tuned on SVC 2004 U1-U20 and air-signatures w01-w30.
 PLAIN_WEIGHTS = {
     **{0: 0.28, 1: 0.28, 2: 0.08},  # position
@@ -17,175 +21,145 @@ PLAIN_WEIGHTS = {
     **{12: 0.2, 13: 0.12, 14: 0.12},  # speed, and acceleration along and across the stroke
     **{15: 0.16, 16: 0.2},  # pressure
     **{21: 0.1, 22: 0.1, 24: 0.1, 25: 0.1},  # the pen's sway and swing
+    PACE: 1.0,
 }
 _TINY = 1e-12
 
 
 def features(take: Preprocessed) -> NDArray[np.float32]:
-    """(TIP_FEATURES + TAIL_FEATURES, frames), free of the signature's place, size, unit and pose."""
-    track, layout = take.track.copy(), take.layout
-    out = np.zeros((TIP_FEATURES + TAIL_FEATURES, track.shape[1]), np.float32)
-    _describe(track, layout.pressure, layout.tail, out)
+    """(FEATURES, frames), free of the signature's place, size, unit and pose."""
+    track, layout = take.track, take.layout
+    out = np.zeros((FEATURES, track.shape[1]), np.float32)
+    tip = track[TIP] - track[TIP].sum(axis=1, keepdims=True) / track.shape[1]
+    turn, upright = _facing_forward(tip)
+    tip = upright @ tip
+    velocity, acceleration, jerk = np.empty((3, *tip.shape))
+    _derive(tip, velocity)
+    _derive(velocity, acceleration)
+    _derive(acceleration, jerk)
+    _describe_tip(tip, velocity, acceleration, jerk, out)
+    if layout.pressure:
+        _describe_variation(track[PRESSURE : PRESSURE + 1].copy(), 0.0, 0.0, out[15:18])
+    if layout.tail:  # only how the pen moves: the angle at which it is held changes from day to day
+        _describe_variation(turn @ track[DIRECTION], 0.01, 0.001, out[TIP_FEATURES:PACE])
     out[18] = track[LIFTED]
     out[19] = not layout.modality.contact
     out[20] = layout.clock
+    out[PACE] = layout.modality.pace.weight * np.log(take.slowness)
     return out
 
 
-@compiled
-def _describe(track: Floats, pressure: bool, tail: bool, out: NDArray[np.float32]) -> None:
-    _face_forward(track)
-    _describe_tip(track, out)
-    if pressure:
-        _describe_pressure(track[PRESSURE : PRESSURE + 1], out[15:18])
-    if tail:
-        _describe_direction(track[3:6], out[TIP_FEATURES:])
+def _facing_forward(tip: Floats) -> tuple[Floats, Floats]:
+    """The turn that brings the writing plane to face the viewer and levels the line of writing.
 
-
-@inner
-def _face_forward(track: Floats) -> None:
-    """Turn the writing plane to the viewer, level the line of writing and take out the slant."""
-    _centre(track[:3])
-    shape, strokes = _moments(track), _moments(_compressed(_slope(track[:3])))
-    for a in range(3):
-        for b in range(3):
-            shape[a, b] += strokes[a, b]
+    The second matrix also takes out the slant, and scales the signature to a radius of 1.
+    """
+    steps, softened = np.empty((2, *tip.shape))
+    _steps(tip, steps, softened)
+    shape, strokes, softened_strokes = (np.dot(rows, rows.T) for rows in (tip, steps, softened))
+    shape_size, strokes_size = _trace(shape), _trace(strokes)
     # A ridge fit of depth on x and y: unlike an eigenvector it cannot flip between two takes.
-    xx, xy, yy = shape[0, 0] + 0.04, shape[0, 1], shape[1, 1] + 0.04
-    determinant = xx * yy - xy * xy
-    along_x = (yy * shape[0, 2] - xy * shape[1, 2]) / determinant
-    along_y = (xx * shape[1, 2] - xy * shape[0, 2]) / determinant
-    _turn(track, 0, 2, np.arctan(along_x))
-    _turn(track, 1, 2, np.arctan(along_y / np.sqrt(1 + along_x * along_x)))
-    shape = _moments(track)
-    _turn(track, 0, 1, np.arctan2(2 * shape[0, 1], max(shape[0, 0] - shape[1, 1], 0.0) + 0.15) / 2)
-    strokes = _moments(_slope(track[:3]))
-    slant = strokes[0, 1] / (strokes[1, 1] + 0.02)
-    for i in range(track.shape[1]):
-        track[0, i] -= slant * track[1, i]
-    _divide(track[:3], _rms(track[:2]))
+    (xx, xy, xz), (_, yy, yz), _ = (shape / shape_size + softened_strokes / _trace(softened_strokes)).tolist()
+    xx, yy = xx + 0.04, yy + 0.04
+    along_x, along_y = (yy * xz - xy * yz) / (xx * yy - xy * xy), (xx * yz - xy * xz) / (xx * yy - xy * xy)
+    turn = _turn(1, 2, math.atan(along_y / math.hypot(1, along_x))).dot(_turn(0, 2, math.atan(along_x)))
+    (xx, xy, _), (_, yy, _), _ = turn.dot(shape).dot(turn.T).tolist()
+    turn = _turn(0, 1, math.atan2(2 * xy, max(xx - yy, 0.0) + 0.15 * shape_size) / 2).dot(turn)
+    (_, xy, _), (_, yy, _), _ = turn.dot(strokes).dot(turn.T).tolist()
+    upright = turn.copy()
+    upright[0] -= xy / (yy + 0.02 * strokes_size) * turn[1]
+    squares = max(np.vdot(upright[:2].dot(shape), upright[:2]), 0.0)
+    return turn, upright / (math.sqrt(squares / tip.shape[1]) + _TINY)
 
 
-@inner
-def _describe_tip(track: Floats, out: NDArray[np.float32]) -> None:
-    velocity = _slope(track[:3])
-    _divide(velocity, _rms(velocity[:2]))
-    acceleration = _slope(velocity[:2])
-    _divide(acceleration, _rms(acceleration))
-    jerk = _slope(acceleration)
-    _divide(jerk, _rms(jerk))
-    push, jolt = _compressed(acceleration), _compressed(jerk)
-    for i in range(track.shape[1]):
+def _turn(a: int, b: int, angle: float) -> Floats:
+    """The rotation after which what lay at `angle` from axis a towards b lies along a."""
+    turn = np.zeros((3, 3))
+    turn[3 - a - b, 3 - a - b] = 1
+    turn[a, a] = turn[b, b] = math.cos(angle)
+    turn[a, b], turn[b, a] = math.sin(angle), -math.sin(angle)
+    return turn
+
+
+def _trace(moments: Floats) -> float:
+    return moments.item(0) + moments.item(4) + moments.item(8) + 1e-300
+
+
+@compiled
+def _steps(tip: Floats, steps: Floats, softened: Floats) -> None:
+    """The tip's velocity, and the same at the square root of its length."""
+    for i in range(tip.shape[1]):
+        x, y, z = _slope(tip, 0, i), _slope(tip, 1, i), _slope(tip, 2, i)
+        scale = _softening(x * x + y * y + z * z)
+        steps[0, i], steps[1, i], steps[2, i] = x, y, z
+        softened[0, i], softened[1, i], softened[2, i] = x * scale, y * scale, z * scale
+
+
+@compiled
+def _derive(rows: Floats, out: Floats) -> None:
+    """The slope of x, y and z, scaled to a root mean square of 1 in x and y."""
+    squares = 0.0
+    for i in range(rows.shape[1]):
+        x, y = _slope(rows, 0, i), _slope(rows, 1, i)
+        out[0, i], out[1, i], out[2, i], squares = x, y, _slope(rows, 2, i), squares + x * x + y * y
+    size = np.sqrt(squares / rows.shape[1]) + _TINY
+    for i in range(rows.shape[1]):
+        out[0, i], out[1, i], out[2, i] = out[0, i] / size, out[1, i] / size, out[2, i] / size
+
+
+@compiled
+def _describe_tip(
+    tip: Floats, velocity: Floats, acceleration: Floats, jerk: Floats, out: NDArray[np.float32]
+) -> None:
+    for i in range(tip.shape[1]):
         vx, vy, ax, ay = velocity[0, i], velocity[1, i], acceleration[0, i], acceleration[1, i]
+        jx, jy = jerk[0, i], jerk[1, i]
         speed = np.sqrt(vx * vx + vy * vy)
+        push, jolt = _softening(ax * ax + ay * ay), _softening(jx * jx + jy * jy)
         heading_x, heading_y = vx / (speed + 0.1), vy / (speed + 0.1)
-        out[0, i], out[1, i], out[2, i] = track[0, i], track[1, i], track[2, i]
+        out[0, i], out[1, i], out[2, i] = tip[0, i], tip[1, i], tip[2, i]
         out[3, i], out[4, i], out[5, i] = vx, vy, velocity[2, i]
         out[6, i], out[7, i] = heading_x, heading_y
-        out[8, i], out[9, i], out[10, i], out[11, i] = push[0, i], push[1, i], jolt[0, i], jolt[1, i]
+        out[8, i], out[9, i], out[10, i], out[11, i] = ax * push, ay * push, jx * jolt, jy * jolt
         out[12, i] = 2 * speed - 1.6
         out[13, i] = heading_x * ax + heading_y * ay
         out[14, i] = heading_x * ay - heading_y * ax
 
 
-@inner
-def _describe_pressure(level: Floats, out: NDArray[np.float32]) -> None:
-    _centre(level)
-    _divide(level, _rms(level))
-    change = _slope(level)
-    _divide(change, _rms(change))
-    change = _compressed(change)
-    for i in range(level.shape[1]):
-        out[0, i], out[1, i], out[2, i] = level[0, i], change[0, i], 1.0
-
-
-@inner
-def _describe_direction(sway: Floats, out: NDArray[np.float32]) -> None:
-    """Only how the pen moves: the angle at which it is held changes from day to day."""
-    _centre(sway)
-    swing = _slope(sway)
-    _divide(sway, _rms(sway) + 0.01)
-    _divide(swing, _rms(swing) + 0.001)
-    swing = _compressed(swing)
-    for axis in range(3):
-        for i in range(sway.shape[1]):
-            out[axis, i], out[3 + axis, i], out[6, i] = sway[axis, i], swing[axis, i], 1.0
-
-
-@inner
-def _turn(track: Floats, a: int, b: int, angle: float) -> None:
-    """Turn tip and direction alike, so that what lay at `angle` from axis a towards b lies along a."""
-    cos, sin = np.cos(angle), np.sin(angle)
-    for first in range(0, 6, 3):
-        for i in range(track.shape[1]):
-            u, v = track[first + a, i], track[first + b, i]
-            track[first + a, i], track[first + b, i] = cos * u + sin * v, cos * v - sin * u
-
-
-@inner
-def _moments(rows: Floats) -> Floats:
-    """Second moments of the first three rows, scaled to a trace of one."""
-    moments = np.empty((3, 3))
-    for a in range(3):
-        for b in range(3):
-            moments[a, b] = _dot(rows, a, b)
-    _divide(moments, moments[0, 0] + moments[1, 1] + moments[2, 2] + 1e-300)
-    return moments
-
-
-@inner
-def _dot(rows: Floats, a: int, b: int) -> float:
-    total = 0.0
-    for i in range(rows.shape[1]):
-        total += rows[a, i] * rows[b, i]
-    return total
-
-
-@inner
-def _rms(rows: Floats) -> float:
-    total = 0.0
-    for row in range(len(rows)):
-        total += _dot(rows, row, row)
-    return np.sqrt(total / rows.shape[1]) + _TINY
-
-
-@inner
-def _centre(rows: Floats) -> None:
-    for row in range(len(rows)):
+@compiled
+def _describe_variation(rows: Floats, floor: float, slope_floor: float, out: NDArray[np.float32]) -> None:
+    """`rows` less their means, then their slopes, then a row of ones. The floors keep noise small."""
+    count, frames = rows.shape
+    squares = slope_squares = 0.0
+    for row in range(count):
         total = 0.0
-        for i in range(rows.shape[1]):
+        for i in range(frames):
             total += rows[row, i]
-        mean = total / rows.shape[1]
-        for i in range(rows.shape[1]):
-            rows[row, i] -= mean
+        for i in range(frames):
+            slope_squares += _slope(rows, row, i) * _slope(rows, row, i)
+        for i in range(frames):
+            rows[row, i] -= total / frames
+            squares += rows[row, i] * rows[row, i]
+    size = np.sqrt(squares / frames) + _TINY + floor
+    slope_size = np.sqrt(slope_squares / frames) + _TINY + slope_floor
+    for i in range(frames):
+        square = 0.0
+        for row in range(count):
+            square += _slope(rows, row, i) * _slope(rows, row, i)
+        scale = _softening(square / (slope_size * slope_size)) / slope_size
+        for row in range(count):
+            out[row, i], out[count + row, i] = rows[row, i] / size, _slope(rows, row, i) * scale
+        out[2 * count, i] = 1.0
 
 
 @inner
-def _divide(rows: Floats, divisor: float) -> None:
-    for row in range(len(rows)):
-        for i in range(rows.shape[1]):
-            rows[row, i] /= divisor
+def _slope(rows: Floats, row: int, i: int) -> float:
+    """A central difference. The first and last frames take their neighbour's."""
+    middle = i + (i == 0) - (i == rows.shape[1] - 1)
+    return (rows[row, middle + 1] - rows[row, middle - 1]) / 2
 
 
 @inner
-def _slope(rows: Floats) -> Floats:
-    slope = np.empty(rows.shape)
-    for row in range(len(rows)):
-        for i in range(rows.shape[1] - 2):
-            slope[row, i + 1] = (rows[row, i + 2] - rows[row, i]) / 2
-        slope[row, 0], slope[row, -1] = slope[row, 1], slope[row, -2]
-    return slope
-
-
-@inner
-def _compressed(vectors: Floats) -> Floats:
-    """Each column at the square root of its length, so that one violent moment does not drown the rest."""
-    out = np.empty(vectors.shape)
-    for i in range(vectors.shape[1]):
-        square = 1e-300
-        for row in range(len(vectors)):
-            square += vectors[row, i] * vectors[row, i]
-        scale = 1 / np.sqrt(np.sqrt(square))
-        for row in range(len(vectors)):
-            out[row, i] = vectors[row, i] * scale
-    return out
+def _softening(square: float) -> float:
+    """Scales a vector to the root of its length, so that one violent moment does not drown the rest."""
+    return 1 / np.sqrt(np.sqrt(square + 1e-300))

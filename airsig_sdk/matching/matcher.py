@@ -12,6 +12,7 @@ from airsig_sdk.errors import SampleError, UsageError
 from airsig_sdk.matching.alignment import Frames
 from airsig_sdk.matching.calibration import CALIBRATION_FILE, SECURITY_LEVELS, Calibration
 from airsig_sdk.matching.scorer import Scorer
+from airsig_sdk.matching.similarity import Distances
 from airsig_sdk.matching.template import MAX_REFERENCES, Template, shared_layout
 from airsig_sdk.matching.verifier import Verifier, model_folder
 from airsig_sdk.preprocessing import Preprocessed, preprocess
@@ -77,7 +78,11 @@ class Matcher:
 
     def compare(self, template: Template, probe: Frames) -> Match:
         """`match`, for a probe that is already encoded in the template's layout."""
-        score = float(self.scorer.scores(template, self.scorer.distances(template.references, [probe]))[0])
+        return self.decide(template, self.scorer.distances(template.references, [probe]))
+
+    def decide(self, template: Template, distances: Distances) -> Match:
+        """`compare`, for one probe whose distances from the references are already measured."""
+        score = float(self.scorer.scores(template, distances)[0])
         return Match(score, score >= self.threshold)
 
     def agreement(self, template: Template) -> list[float]:
@@ -87,13 +92,15 @@ class Matcher:
         inconsistent takes cannot widen their own tolerance.
         """
         rule, scores = self.scorer.tolerance(template.layout), []
-        for distances in template.distances:
+        capped = replace(rule, most_spread=rule.typical_spread)
+        for take, distances in zip(template.references, template.distances, strict=True):
             others = np.argsort(distances)[len(distances) // 2 :]
             references = tuple(template.references[number] for number in others)
             apart = template.distances[np.ix_(others, others)]
-            tolerance = rule.of(references, apart, most_spread=rule.typical_spread)
-            half = Template(template.version, template.layout, references, apart, tolerance)
-            scores.append(float(self.scorer.scores(half, distances[others])))
+            half = Template(
+                template.version, template.layout, references, apart, capped.of(references, apart)
+            )
+            scores.append(self.compare(half, take).score)
         return scores
 
 

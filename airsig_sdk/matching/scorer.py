@@ -3,8 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from hashlib import sha256
-from itertools import combinations
-from typing import Any
+from itertools import accumulate, combinations
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from airsig_sdk.errors import UsageError
 from airsig_sdk.matching import alignment
 from airsig_sdk.matching.alignment import Frames
 from airsig_sdk.matching.calibration import Calibration
-from airsig_sdk.matching.similarity import Tolerance, similarity
+from airsig_sdk.matching.similarity import Distances, Tolerance, similarity
 from airsig_sdk.matching.template import Template
 from airsig_sdk.preprocessing import Preprocessed
 from airsig_sdk.sample import Layout
@@ -41,9 +40,9 @@ class Scorer(ABC):
     def encode(self, take: Preprocessed) -> Frames:
         """The take's features, as a float32 array of shape (features, moments)."""
 
-    def distance(self, probe: Frames, reference: Frames) -> float:
-        """0 or more, and 0 for the same features. By default, dynamic time warping."""
-        return alignment.distance(probe, reference)
+    def distance(self, probe: Frames, reference: Frames) -> float | Frames:
+        """0 or more: one number, or what each part of the probe adds. By default, dynamic time warping."""
+        return alignment.costs(probe, reference)
 
     def tolerance(self, layout: Layout) -> Tolerance:
         return Tolerance()
@@ -62,26 +61,32 @@ class Scorer(ABC):
         """A symmetric matrix, with each pair measured once."""
         apart = np.zeros((len(references), len(references)))
         for earlier, later in combinations(range(len(references)), 2):
-            distance = self.distance(references[later], references[earlier])
+            distance = np.sum(self.distance(references[later], references[earlier]), dtype=np.float64)
             apart[earlier, later] = apart[later, earlier] = distance
         return apart
 
-    def distances(self, references: Sequence[Frames], probes: Sequence[Frames]) -> Floats:
-        """(references, probes)."""
-        return np.array([[self.distance(probe, reference) for probe in probes] for reference in references])
+    def distances(self, references: Sequence[Frames], probes: Sequence[Frames]) -> Distances:
+        blocks = [
+            np.array([self.distance(probe, one) for one in references], np.float64).reshape(
+                len(references), -1
+            )
+            for probe in probes
+        ]
+        *starts, _ = accumulate((block.shape[1] for block in blocks), initial=0)
+        return Distances(np.hstack([np.empty((len(references), 0)), *blocks]), np.array(starts, np.intp))
 
-    def similarity(self, template: Template, distances: Floats) -> Any:
-        """For each column of `distances`, which has a row for each of the template's references."""
+    def similarity(self, template: Template, distances: Distances) -> Floats:
+        """For each probe, given its distances from the template's references."""
         if template.version != self.version:
             raise UsageError("the template was made by another model or release: make it anew from its takes")
         return similarity(distances, template.tolerance)
 
-    def scores(self, template: Template, distances: Floats) -> Any:
+    def scores(self, template: Template, distances: Distances) -> Floats:
         """The similarities as calibrated scores; or as they are, if there is no calibration."""
         alike = self.similarity(template, distances)
         if self.calibration is None:
             return alike
-        return self.calibration.impostors(template.layout, len(distances)).score(alike)
+        return self.calibration.impostors(template.layout, len(template.references)).score(alike)
 
 
 def pooled(frames: Frames) -> Frames:

@@ -18,4 +18,4 @@ class TunedDtw(Scorer):
         return features(take)[list(PLAIN_WEIGHTS)] * weights[:, np.newaxis]
 
     def tolerance(self, layout: Layout) -> Tolerance:
-        return Tolerance(speed_power=0.5 if layout.modality.contact and layout.clock else 0.0)
+        return Tolerance(speed_power=0.25 if layout.modality.contact and layout.clock else 0.0)

@@ -10,6 +10,7 @@ import numpy as np
 from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import EnrolmentError, SampleError, UsageError
 from airsig_sdk.matching import MAX_REFERENCES
+from airsig_sdk.policy.complexity import MIN_TURNS, turns
 from airsig_sdk.policy.quality import judge
 from airsig_sdk.preprocessing import Preprocessed, preprocess
 from airsig_sdk.replay.check import Probe
@@ -45,13 +46,16 @@ def check_agreement(scores: Sequence[float]) -> None:
 
 
 def checked_take(number: int, sample: Sample) -> Preprocessed:
-    """Preprocess a take, and refuse it if it is poor."""
+    """Preprocess a take, and refuse it if it is poor or too simple."""
     try:
         take = preprocess(sample)
     except SampleError as error:
         raise SampleError(f"take {number} is refused: {error}") from None
     if flaw := (quality := judge(take)).flaw:
         _refuse(number, flaw, quality.message)
+    if turns(take) < MIN_TURNS:
+        why = "it is too simple, so anyone could copy it: write your name, or at least three or four letters"
+        _refuse(number, Flaw.TOO_SIMPLE, why)
     return take
 
 

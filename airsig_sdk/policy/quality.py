@@ -26,7 +26,7 @@ _DOT = Quality(Flaw.DOT, "it is only a dot: the pen hardly moved")
 
 def judge(take: Preprocessed) -> Quality:
     sample = take.sample
-    points = sample.tip.compress(sample.seen, axis=0)
+    points = sample.tip.take(take.rows, axis=0)
     if _is_mostly_lost(sample):
         return Quality(Flaw.LOST, "the track is mostly lost: keep the pen in the sensor's view")
     if shape.radius(points) == 0:
@@ -55,7 +55,7 @@ def _is_mostly_lost(sample: Sample) -> bool:
 def _is_held_still(sample: Sample, points: Floats) -> bool:
     if shape.roughness(points) > MAX_ROUGHNESS:
         return True
-    if sample.modality.contact or sample.tail is None or not sample.layout.tail:
+    if sample.modality.contact or sample.tail is None:
         return False
     # Slow drift looks like a small signature, unless the pen's length gives the scale.
     return shape.radius(points) < MIN_RADIUS_PEN_LENGTHS * shape.mean_distance(sample.tip, sample.tail)

@@ -1,4 +1,4 @@
-"""A sample's tracked points as one array, without strays, glitches or holes."""
+"""A sample's tracked points as one array, without glitches or holes."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,15 +10,6 @@ from airsig_sdk.sample import Layout, Sample
 # Rows of a track.
 TIP, DIRECTION, PRESSURE, LIFTED = slice(0, 3), slice(3, 6), 6, 7
 CHANNELS = 8
-# A few points that lie this long before or after the rest are a hand passing the sensor.
-_STRAY_GAP_SECONDS, _STRAY_SECONDS = 0.5, 0.25
-
-
-def without_strays(t: Floats) -> slice:
-    cuts = (t[1:] - t[:-1] > _STRAY_GAP_SECONDS).nonzero()[0] + 1
-    first = max((cut for cut in cuts if t[cut - 1] - t[0] < _STRAY_SECONDS), default=0)
-    end = min((cut for cut in cuts if t[-1] - t[cut] < _STRAY_SECONDS), default=len(t))
-    return slice(first, end) if end - first > len(t) // 2 else slice(None)
 
 
 def tracked_points(sample: Sample, layout: Layout, rows: NDArray[np.intp]) -> Floats:

@@ -10,20 +10,22 @@ from numpy.typing import NDArray
 from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import SampleError
 from airsig_sdk.modality import MODALITIES
-from airsig_sdk.preprocessing.cleaning import LIFTED, tracked_points, without_strays
+from airsig_sdk.preprocessing.cleaning import tracked_points
 from airsig_sdk.preprocessing.resampling import MIN_FRAMES, gaussian, resampled
 from airsig_sdk.preprocessing.rests import moving_frames, moving_shares
-from airsig_sdk.preprocessing.timing import frame_times, ordinary_frames
+from airsig_sdk.preprocessing.strays import without_passing_hands, without_taps
+from airsig_sdk.preprocessing.timing import frame_times, ordinary_frames, slowness_of
 from airsig_sdk.sample import Layout, Sample, require_sample
 
 Rows = NDArray[np.intp]
 
 # Raise this when the same sample would give other features. A test holds it to that.
-_REVISION = 1
+_REVISION = 2
 VERSION = repr((_REVISION, [modality.pace for modality in MODALITIES.values()]))
 
 MAX_FRAMES = 8_000
 _USUAL_WRITING_SHARE = 0.85  # of a take's time, or more, in nearly all real takes
+_LEAST_SLOWNESS = 0.2  # it bounds the frames of a take that is nearly all waiting
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,6 +39,7 @@ class Preprocessed:
     times: Floats  # of the points, in frames
     frames: Rows  # in which the pen is not at rest
     track: Floats  # a column for each of `frames`
+    slowness: float  # its duration over that at an ordinary speed; 1 without a clock
 
     def in_layout(self, layout: Layout) -> Preprocessed:
         """With only the channels of `layout`, which this one must cover."""
@@ -60,14 +63,18 @@ def preprocess(sample: Sample, layout: Layout | None = None) -> Preprocessed:
         track = resampled(points, paced, gaussian(pace.smoothing_frames))
         if len(frames := moving_frames(track)) < MIN_FRAMES:
             frames = np.arange(track.shape[1])
-        return Preprocessed(sample, layout, rows, points, paced, frames, track.take(frames, axis=1))
+        track = track.take(frames, axis=1)
+        return Preprocessed(
+            sample, layout, rows, points, paced, frames, track, slowness if layout.clock else 1.0
+        )
 
-    slowness = times[-1] / ordinary_frames(points, times / times[-1]) if times[-1] > 0 else 1.0
-    take = at_pace(slowness)
-    if (share := len(take.frames) / max(int(take.times[-1]) + 1, MIN_FRAMES)) < _USUAL_WRITING_SHARE:
-        # A long wait made the writing seem slow. Taking it as a fifth at least bounds the frames.
-        ordinary = ordinary_frames(take.track, np.linspace(0, 1, len(take.frames)))
-        take = at_pace(max(share * times[-1] / ordinary, slowness / 5))
+    take = at_pace(slowness_of(points, times))
+    for _ in range(2):
+        # A long wait makes the writing seem slow, and that in turn blurs where the wait ends.
+        if len(take.frames) >= _USUAL_WRITING_SHARE * take.times[-1]:
+            break
+        writing = np.concatenate([[0], np.cumsum(np.diff(times) * take.moving_shares())])
+        take = at_pace(max(slowness_of(points, writing), _LEAST_SLOWNESS))
     return take
 
 
@@ -76,14 +83,15 @@ def _timed_points(sample: Sample, layout: Layout) -> tuple[Rows, Floats, Floats]
     modality, rows = layout.modality, sample.seen.nonzero()[0]
     if len(rows) == 0:
         raise SampleError("the sample has no tracked point: every tip position is non-finite (NaN)")
-    if layout.clock and sample.t is not None:
-        if not modality.contact:
-            rows = rows[without_strays(sample.t[rows])]
-        points = tracked_points(sample, layout, rows)
-        times, lifts = frame_times(sample.t[rows], modality.pace.rate_hz)
-        points[LIFTED, :-1] = lifts & modality.contact
+    t = sample.t if layout.clock else None
+    if modality.contact:
+        rows = rows[without_taps(sample.tip[rows], None if t is None else t[rows])]
+    elif t is not None:
+        rows = rows[without_passing_hands(sample.tip[rows], t[rows])]
+    points = tracked_points(sample, layout, rows)
+    if t is not None:
+        times = frame_times(t[rows], points, modality)
     else:
-        points = tracked_points(sample, layout, rows)
         # Rows are taken as evenly spaced, and the whole as written at an ordinary speed.
         progress = (rows - rows[0]) / max(rows[-1] - rows[0], 1)
         times = progress * ordinary_frames(points, progress)

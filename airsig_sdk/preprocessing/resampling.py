@@ -19,12 +19,21 @@ def gaussian(smoothing_frames: float) -> Floats:
     return kernel / kernel.sum()
 
 
-@compiled
 def resampled(points: Floats, times: Floats, kernel: Floats) -> Floats:
     """Cubic interpolation on a fine grid, then a Gaussian, so that fast sensors do not alias."""
-    last, reach = len(times) - 1, len(kernel) // 2
     frames = max(int(times[-1]) + 1, MIN_FRAMES)
-    fine = np.empty(((frames - 1) * _OVERSAMPLING + 2 * reach + 1, CHANNELS))
+    fine, track = (
+        np.empty(((frames - 1) * _OVERSAMPLING + len(kernel), CHANNELS)),
+        np.empty((CHANNELS, frames)),
+    )
+    _interpolate(points, times, len(kernel) // 2, fine)
+    _smooth(fine, kernel, track)
+    return track
+
+
+@compiled
+def _interpolate(points: Floats, times: Floats, reach: int, fine: Floats) -> None:
+    last = len(times) - 1
     i = 0
     for k in range(len(fine)):
         moment = min(max((k - reach) / _OVERSAMPLING, 0.0), times[-1])
@@ -45,18 +54,16 @@ def resampled(points: Floats, times: Floats, kernel: Floats) -> Floats:
                 + arriving * (points[row, beyond] - here)
             )
         fine[k, LIFTED] = points[LIFTED, i]
-    track = np.empty((CHANNELS, frames))
-    for frame in range(frames):
-        for row in range(0, CHANNELS, 4):
+
+
+@compiled
+def _smooth(fine: Floats, kernel: Floats, track: Floats) -> None:
+    for frame in range(track.shape[1]):
+        for row in range(0, len(track), 4):
             a = b = c = d = 0.0
             for k in range(len(kernel)):
                 j = np.uint64(frame * _OVERSAMPLING + k)
                 a, b = a + kernel[k] * fine[j, row], b + kernel[k] * fine[j, row + 1]
                 c, d = c + kernel[k] * fine[j, row + 2], d + kernel[k] * fine[j, row + 3]
-            track[row, frame], track[row + 1, frame], track[row + 2, frame], track[row + 3, frame] = (
-                a,
-                b,
-                c,
-                d,
-            )
-    return track
+            track[row, frame], track[row + 1, frame] = a, b
+            track[row + 2, frame], track[row + 3, frame] = c, d

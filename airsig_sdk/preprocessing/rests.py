@@ -23,19 +23,22 @@ def moving_shares(times: Floats, kept: NDArray[np.intp]) -> Floats:
     return shares
 
 
-@compiled
 def moving_frames(track: Floats) -> NDArray[np.intp]:
     """The frames in or near motion."""
-    frames = track.shape[1]
-    moved, squares = np.empty(frames), 0.0
+    near_motion = np.zeros(track.shape[1], np.bool_)
+    _mark_motion(track, np.empty(track.shape[1]), near_motion)
+    return near_motion.nonzero()[0]
+
+
+@compiled
+def _mark_motion(track: Floats, moved: Floats, near_motion: NDArray[np.bool_]) -> None:
+    frames, squares = len(moved), 0.0
     for i in range(frames):
         moved[i] = apart(track, max(i - _REST_FRAMES, 0), min(i + _REST_FRAMES, frames - 1))
-        squares += moved[i] ** 2
-    least = _REST_SHARE * np.sqrt(squares / frames)
-    kept, count, end = np.empty(frames, np.int64), 0, 0
-    for i in range(frames):
-        if moved[i] > least:
-            start, end = max(i - _REST_FRAMES, end), min(i + _REST_FRAMES + 1, frames)
-            for frame in range(start, end):
-                kept[count], count = frame, count + 1
-    return kept[:count]
+        squares += moved[i] * moved[i]
+    least, until = _REST_SHARE * np.sqrt(squares / frames), 0
+    for i in range(frames + _REST_FRAMES):
+        if i < frames and moved[i] > least:
+            until = i + 2 * _REST_FRAMES + 1
+        if i >= _REST_FRAMES:
+            near_motion[i - _REST_FRAMES] = i < until

@@ -7,7 +7,7 @@ from scipy.interpolate import make_interp_spline
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.matching import Template
-from airsig_sdk.matching.alignment import Frames, align, distance
+from airsig_sdk.matching.alignment import Frames, align, costs
 from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.preprocessing.cleaning import DIRECTION, LIFTED, TIP
 from airsig_sdk.sample import Sample
@@ -33,8 +33,8 @@ def figure(sample: Sample) -> Json:
 
 def comparison(sample: Sample, template: Template, probe: Frames) -> Json:
     """With the nearest `reference`, and each point's `departure`: 1 is as far as the user's own takes lie."""
-    nearest = int(np.argmin([distance(probe, reference) for reference in template.references]))
-    path, distances = align(probe, template.references[nearest])
+    nearest = int(np.argmin([costs(probe, reference).sum() for reference in template.references]))
+    path, distances, _ = align(probe, template.references[nearest])
     apart = np.bincount(path[:, 0], distances) / np.bincount(path[:, 0])
     count = len(template.references)
     spread = template.distances.sum() / (count * (count - 1))

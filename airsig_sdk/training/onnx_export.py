@@ -28,3 +28,11 @@ def export(network: nn.Module, channels: int, path: Path) -> None:
     ):
         del part.metadata_props[:]
     onnx.save(model, path)
+
+
+def load_exported(network: nn.Module, path: Path) -> None:
+    """Give the network the parameters that `export` wrote, which keep their names there."""
+    stored = {one.name: onnx.numpy_helper.to_array(one) for one in onnx.load(path).graph.initializer}
+    with torch.no_grad():
+        for name, parameter in network.named_parameters():
+            parameter.copy_(torch.tensor(stored[name]))

@@ -12,7 +12,6 @@ from timing import race
 from airsig_sdk import Matcher
 from airsig_sdk.matching import TunedDtw
 from airsig_sdk.matching.alignment import BAND_SHARE, MAX_BAND_FRAMES
-from airsig_sdk.matching.similarity import similarity
 from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.simulation import Signer
 from airsig_sdk.training.paper.slit_cnn import POINTS, SlitCnn
@@ -36,7 +35,7 @@ def window(probe, reference):
 def dtw(references, sample):
     probe = plain(sample)
     distances = [dtw_ndim.distance_fast(probe, one, window=window(probe, one)) for one in references]
-    return similarity(distances, 1.0)
+    return min(distances) + sum(distances) / len(distances)
 
 
 def in_turn(match, template, group):

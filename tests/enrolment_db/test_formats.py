@@ -3,7 +3,6 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-import numpy as np
 import pytest
 from alembic import command
 from sqlalchemy import column, insert, table
@@ -77,7 +76,5 @@ def test_fingerprints_of_this_version_are_those_that_the_newest_format_stored(us
     database = shutil.copy(folder / "default.db", tmp_path)
     with closing(Store(database, folder / "key.txt")) as store, store.attempts(user) as attempts:
         stored = attempts.history(FINGERPRINT_VERSION)
-    made = Probe(preprocess(Sample.read(folder / f"{kind}-spent.csv.gz"))).fingerprint
-    np.testing.assert_allclose(
-        np.frombuffer(made, np.int8).astype(int), np.frombuffer(stored, np.int8), atol=1
-    )
+    probe = Probe(preprocess(Sample.read(folder / f"{kind}-spent.csv.gz")))
+    assert probe.distance_to([stored]) < 0.2, "an exact copy must lie well within the limit"

@@ -70,14 +70,19 @@ def test_calibration_keeps_the_shipped_curves_where_the_recordings_say_too_littl
     assert (fitted.random, fitted.skilled) == (6, 0)
     assert own.impostors(fitted.layout, 5).random != shipped.impostors(fitted.layout, 5).random
     assert own.impostors(fitted.layout, 5).skilled == shipped.impostors(fitted.layout, 5).skilled
-    assert own.impostors(fitted.layout, 7) == shipped.impostors(fitted.layout, 7)
+    assert own.impostors(fitted.layout, 7).skilled == shipped.impostors(fitted.layout, 7).skilled
+    assert not fitted.changes_decisions and "changes nothing" in str(fitted)
 
 
 def test_calibrating_to_perfect_forgers_keeps_them_out(writers, tmp_path):
     data = Dataset(
         "x", tuple(replace(w, genuine=w.genuine[:2], forgeries=w.genuine[2:] * 3) for w in writers)
     )
-    calibrate(data).calibration.write(tmp_path / "own.json")
+    (fitted := calibrate(data)).calibration.write(tmp_path / "own.json")
+    assert fitted.pass_mark > 45 and "pass mark is now" in str(fitted)
+    own = Matcher(calibration=tmp_path / "own.json").calibration
+    needed = [own.impostors(fitted.layout, count).reaching(40) for count in range(2, 11)]
+    assert needed == sorted(needed), "a template that grows must not fall back to laxer curves"
     before, after = (
         evaluate(data, Protocol(references=[1]), calibration=file).figures[1].skilled.fmr.value
         for file in (None, tmp_path / "own.json")

@@ -2,11 +2,15 @@ import numpy as np
 import pytest
 
 from airsig_sdk import UsageError
-from airsig_sdk.matching.alignment import BAND_SHARE, MAX_BAND_FRAMES, align, distance, shares
+from airsig_sdk.matching.alignment import BAND_SHARE, MAX_BAND_FRAMES, PART_FRAMES, align, costs
 
 
 def sequence(seed, frames, features=8):
     return np.random.default_rng(seed).normal(size=(features, frames)).astype(np.float32)
+
+
+def distance(probe, reference):
+    return costs(probe, reference).sum()
 
 
 def textbook_distance(probe, reference, reach=np.inf):
@@ -52,11 +56,11 @@ def test_sequences_of_other_features_are_refused():
 
 @pytest.mark.parametrize(("rows", "columns"), [(8, 4000), (4000, 8), (300, 900), (4000, 4000)])
 def test_a_path_joins_the_corners_whatever_the_lengths(rows, columns):
-    path, distances = align(sequence(0, rows), sequence(1, columns))
+    path, distances, parts = align(sequence(0, rows), sequence(1, columns))
     assert path[0].tolist() == [0, 0] and path[-1].tolist() == [rows - 1, columns - 1]
     assert set(map(tuple, np.diff(path, axis=0))) <= {(0, 1), (1, 0), (1, 1)}
-    mean = distance(sequence(0, rows), sequence(1, columns))
-    assert shares(path) @ distances == pytest.approx(mean, rel=1e-4)
+    weighted = np.diff(path.sum(axis=1), prepend=-2) * distances / (rows + columns)
+    np.testing.assert_allclose(parts, np.bincount(path[:, 0] // PART_FRAMES, weighted), rtol=1e-3)
 
 
 def test_a_pause_costs_nothing():

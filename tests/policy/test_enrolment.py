@@ -1,10 +1,12 @@
 import pickle
+from collections import defaultdict
 from contextlib import suppress
 
 import numpy as np
 import pytest
 
 from airsig_sdk import AirSig, EnrolmentError, Flaw, Sample, UsageError
+from airsig_sdk.formats import read_takes
 from airsig_sdk.matching import MAX_REFERENCES
 
 TURN = np.array([[0.8, -0.6, 0], [0.6, 0.8, 0], [0, 0, 1]])
@@ -86,3 +88,19 @@ def test_two_takes_by_another_person_do_not_vouch_for_each_other(signatures, own
 def test_only_true_replaces(signatures):
     with AirSig() as sdk, pytest.raises(UsageError, match="True or False"):
         sdk.enrol("ada", signatures(1), replace="no")
+
+
+@pytest.mark.parametrize("kind", ["air", "pad"])
+def test_a_single_symbol_is_refused_with_advice(kind):
+    t, rng = np.linspace(0, 1, 120), np.random.default_rng(0)
+    eight = np.column_stack([np.sin(4 * np.pi * t), 2 * np.cos(2 * np.pi * t)])
+    error = refusal([Sample(eight + rng.normal(0, 0.02, eight.shape), t=2 * t, kind=kind) for _ in range(5)])
+    assert error.flaw is Flaw.TOO_SIMPLE and "write your name" in str(error)
+
+
+def test_real_symbols_are_refused(real_data):
+    takes = defaultdict(list)
+    for (symbol, _), take in read_takes(real_data / "air-symbols" / "w03.csv.gz").items():
+        takes[symbol].append(take)
+    assert len(takes) == 40
+    assert {refusal(own[:5]).flaw for own in takes.values()} <= {Flaw.TOO_SIMPLE, Flaw.LINE}

@@ -19,13 +19,13 @@ def scribble(kind, columns):
 
 @pytest.mark.parametrize(
     ("kind", "columns", "frames", "checksum"),
-    [("air", 3, 214, -17.704), ("air", 2, 214, -19.324), ("pad", 2, 393, -8.059)],
+    [("air", 3, 214, -17.673), ("air", 2, 215, -6.534), ("pad", 2, 328, 0.69)],
 )
 def test_features_change_only_with_the_revision(kind, columns, frames, checksum):
     """Stored templates are made anew only when the revision rises. Raise it, then pin the new values."""
     found = features(preprocess(scribble(kind, columns)))
     weights = np.cos(np.arange(found.size)).reshape(found.shape)
-    assert (preprocessed._REVISION, found.shape[1]) == (1, frames)
+    assert (preprocessed._REVISION, found.shape[1]) == (2, frames)
     assert (found * weights).sum() == pytest.approx(checksum, abs=0.01)
 
 
@@ -48,3 +48,13 @@ def test_two_columns_are_a_pad_unless_said_to_be_in_the_air():
 def test_an_impossible_kind_is_refused(kind, columns):
     with pytest.raises(SampleError, match="pad"):
         scribble(kind, columns)
+
+
+@pytest.mark.parametrize(
+    "tail",
+    [np.zeros_like, lambda tip: tip * 0 + [0.1, -0.3, 0.4], lambda tip: (tip + 0.15).round(4), np.copy],
+    ids=["zeros", "a fixed point", "a fixed direction", "the tip"],
+)
+def test_a_tail_that_says_nothing_is_no_tail(signatures, tail):
+    take = signatures(1)[0]
+    assert take.layout.tail and not Sample(take.tip, tail(take.tip), take.t).layout.tail

@@ -45,7 +45,12 @@ def folder(writers, tmp_path_factory):
 def numbered(takes, first_day=None, kind=Kind.AIR):
     """A writer whose takes hold their own number."""
     shape = (2, 3 if kind is Kind.AIR else 2)
-    return Writer("w", tuple(Sample(np.full(shape, number)) for number in range(takes)), (), first_day)
+    return Writer(
+        "w",
+        tuple(Sample(np.full(shape, number)) for number in range(takes)),
+        (),
+        (first_day,) if first_day else (),
+    )
 
 
 def numbers(takes):

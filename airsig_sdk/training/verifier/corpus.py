@@ -4,22 +4,30 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from airsig_sdk.errors import UsageError
-from airsig_sdk.evaluation.datasets import read_digits, read_writers
-from airsig_sdk.evaluation.splits import AIR_TRAINING, DIGIT_CALIBRATION, FOLDS, SVC_TRAINING, fold_of
+from airsig_sdk.evaluation.datasets import read_writers
+from airsig_sdk.evaluation.disturbance import before_webcams
+from airsig_sdk.evaluation.splits import AIR_SIGNATURES, DIGITS, SVC, SYMBOLS, TRAINING_PEOPLE, folds_of
+from airsig_sdk.evaluation.words import words
 from airsig_sdk.evaluation.writers import (
     Writer,
     simulated_writer,
     with_same_text_forgeries,
     with_simulated_forgeries,
 )
+from airsig_sdk.matching.template import shared_layout
 from airsig_sdk.modality import AIR, PAD
-from airsig_sdk.sample import Kind, Sample
+from airsig_sdk.sample import Kind, Layout, Sample
 from airsig_sdk.simulation.sensors import in_space
 from airsig_sdk.training.verifier.episodes import Source
 
 _SIMULATED_SEEDS = range(1_000_000, 1_000_200)  # clear of the signers in the demo and the tests
 _AIR_METRES_PER_PAD_COUNT = 4e-5
+_CALIBRATION_WORDS = 12
+# A forger has five tries, and other pads have other paces. So on a pad, only this share of a limit is used.
+_PAD_LIMIT_USED = 0.7
 
 
 @dataclass(frozen=True)
@@ -28,34 +36,52 @@ class Group:
 
     writers: Sequence[Writer]
     strangers: int = 50
+    limit_used: float = 1.0
+
+    @property
+    def layout(self) -> Layout:
+        return shared_layout([take for writer in self.writers for take in writer.genuine])
+
+    def fold(self, number: int) -> list[Writer]:
+        folds = folds_of([writer.person for writer in self.writers])
+        return [writer for writer in self.writers if folds[writer.person] == number]
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """If `overlaps`, fold N of every source and every group are the same people."""
+    """If `overlaps`, the people in a fold of the calibration's groups are in that fold of the sources."""
 
     training: Sequence[Source]
     calibration: Sequence[Group]
     overlaps: bool = True
 
     def sources(self, without_fold: int | None) -> list[Source]:
-        kept = [fold for fold in range(FOLDS) if fold != without_fold]
-        return [
-            replace(source, writers=[writer for fold in kept for writer in fold_of(source.writers, fold)])
-            for source in self.training
-        ]
+        """The fold's people are left out as imitators too."""
+
+        def kept(writers: Sequence[Writer]) -> list[Writer]:
+            folds = folds_of([writer.person for writer in writers])
+            return with_same_text_forgeries([one for one in writers if folds[one.person] != without_fold])
+
+        return [replace(source, writers=kept(source.writers)) for source in self.training]
 
 
 def real_corpus(data: Path) -> Corpus:
     """No simulated forgery trains this model: it could learn to spot them, and they set its thresholds."""
-    svc = _people(read_writers(data / "svc2004-task2"), SVC_TRAINING)
-    air = _people(read_writers(data / "air-signatures"), AIR_TRAINING)
-    digits = with_same_text_forgeries(_people(read_digits(data / "air-digits"), DIGIT_CALIBRATION), 4)
-    forged = [with_simulated_forgeries(writer, seed) for seed, writer in enumerate(air)]
-    return Corpus(
-        training=[Source(svc, 0.65), Source(list(map(_in_the_air, svc)), 0.2), Source(air, 0.15)],
-        calibration=[Group(svc), Group(forged, strangers=80), Group(digits, strangers=0)],
-    )
+    svc, air, digits, symbols = (_people(data, name) for name in (SVC, AIR_SIGNATURES, DIGITS, SYMBOLS))
+    training = [
+        Source(svc, 0.5),
+        Source(list(map(_in_the_air, svc)), 0.05),
+        Source(air, 0.1),
+        Source(words(digits, 60, length=3, seed=1), 0.15),
+        Source(words(symbols, 100, length=2, seed=1), 0.2),
+    ]
+    in_the_air = [
+        Group([with_simulated_forgeries(writer, seed) for seed, writer in enumerate(air)], strangers=80),
+        Group(words(digits, _CALIBRATION_WORDS, seed=2), strangers=0),
+        Group(words(symbols, _CALIBRATION_WORDS, seed=2), strangers=0),
+    ]
+    on_a_pad = Group(svc, limit_used=_PAD_LIMIT_USED)
+    return Corpus(training, [on_a_pad, *in_the_air, *map(_before_a_webcam, in_the_air)])
 
 
 def simulated_corpus(data: Path) -> Corpus:
@@ -66,14 +92,15 @@ def simulated_corpus(data: Path) -> Corpus:
     return Corpus(training, real_corpus(data).calibration, overlaps=False)
 
 
-def _people(writers: Sequence[Writer], names: Sequence[str]) -> list[Writer]:
+def _people(data: Path, dataset: str) -> list[Writer]:
+    writers, names = read_writers(data / dataset), TRAINING_PEOPLE[dataset]
     if missing := set(names) - {writer.person for writer in writers}:
-        raise UsageError(f"a data set is incomplete: it lacks writer {min(missing)}")
+        raise UsageError(f"{dataset} is incomplete: it lacks writer {min(missing)}")
     return [writer for writer in writers if writer.person in names]
 
 
 def _in_the_air(writer: Writer) -> Writer:
-    """A pad's writer at an arm's size and pace: the only real forgers that in-air training can meet."""
+    """A pad's writer at an arm's size and pace: the only practised forgers that in-air training can meet."""
     slowness = PAD.pace.rate_hz / AIR.pace.rate_hz
 
     def lifted(take: Sample) -> Sample:
@@ -81,6 +108,8 @@ def _in_the_air(writer: Writer) -> Writer:
         tip, pen = in_space(take.tip) * _AIR_METRES_PER_PAD_COUNT, take.tail - in_space(take.tip)
         return Sample(tip, tip + 0.15 * pen / (pen[0] @ pen[0]) ** 0.5, take.t * slowness)
 
-    return replace(
-        writer, genuine=tuple(map(lifted, writer.genuine)), forgeries=tuple(map(lifted, writer.forgeries))
-    )
+    return writer.changed(lifted)
+
+
+def _before_a_webcam(group: Group) -> Group:
+    return replace(group, writers=before_webcams(group.writers, np.random.default_rng(0)))

@@ -6,18 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from airsig_sdk.evaluation.disturbance import moved
+from airsig_sdk.evaluation.disturbance import moved, webcam
 from airsig_sdk.evaluation.writers import Writer
 from airsig_sdk.matching.alignment import Frames
 from airsig_sdk.matching.features import features
+from airsig_sdk.modality import AIR, Modality
 from airsig_sdk.preprocessing import preprocess
-from airsig_sdk.sample import Kind, Layout, Sample
+from airsig_sdk.sample import Layout, Sample
 from airsig_sdk.training.verifier.personas import Persona
 
 WRITERS, REFERENCES, GENUINE, FORGERIES = 8, 5, 4, 5
 KEPT = {"tail": 0.5, "pressure": 0.5, "clock": 0.9}  # the chance that a batch keeps each channel
 ACROSS_DAYS = 0.6
 MOVED = 0.7
+FLATTENED = 0.25  # the chance that an in-air batch is seen as by a webcam
 # Most forgers are slow. Hurrying some keeps the network from relying on that.
 HURRIED = 0.35
 
@@ -30,13 +32,17 @@ class Source:
     weight: float
 
 
-def draw_batch(rng: Generator, sources: Sequence[Source]) -> list[Frames]:
+def draw_batch(rng: Generator, sources: Sequence[Source]) -> tuple[Modality, list[Frames]]:
     weights = np.array([source.weight for source in sources])
     writers = sources[rng.choice(len(sources), p=weights / weights.sum())].writers
     drawn = rng.choice(len(writers), WRITERS, replace=len(writers) < WRITERS)
-    takes = [take for number in drawn for take in episode(rng, writers[number], writers)]
-    kept = Layout(takes[0].kind, **{channel: rng.random() < chance for channel, chance in KEPT.items()})
-    return [features(preprocess(take, kept & take.layout)) for take in takes]
+    episodes = [episode(rng, writers[number], writers) for number in drawn]
+    modality = writers[0].genuine[0].modality
+    if modality is AIR and rng.random() < FLATTENED:
+        episodes = [list(map(webcam(rng), takes)) for takes in episodes]
+    kept = Layout(modality.kind, **{channel: rng.random() < chance for channel, chance in KEPT.items()})
+    takes = [preprocess(take, take.layout & kept) for takes in episodes for take in takes]
+    return takes[0].layout.modality, list(map(features, takes))
 
 
 def episode(rng: Generator, writer: Writer, others: Sequence[Writer]) -> list[Sample]:
@@ -47,11 +53,11 @@ def episode(rng: Generator, writer: Writer, others: Sequence[Writer]) -> list[Sa
     forgeries = writer.forgeries or [
         take for other in others if other is not writer for take in other.genuine
     ]
-    for number in rng.permutation(len(forgeries))[:FORGERIES]:
+    for number in np.resize(rng.permutation(len(forgeries)), FORGERIES):
         forgery = forgeries[number]
         hurry = rng.uniform(0.5, 1.1) if rng.random() < HURRIED else 0
         takes.append(persona.write(forgery, (_duration(genuine[0]) / _duration(forgery)) ** hurry))
-    if takes[0].kind is Kind.AIR:
+    if takes[0].modality is AIR:
         takes[REFERENCES:] = [
             moved(take, rng) if rng.random() < MOVED else take for take in takes[REFERENCES:]
         ]
@@ -59,12 +65,15 @@ def episode(rng: Generator, writer: Writer, others: Sequence[Writer]) -> list[Sa
 
 
 def _genuine_numbers(rng: Generator, writer: Writer) -> list[int]:
+    """The references, then the probes, which repeat if the writer has few takes."""
     numbers = rng.permutation(len(writer.genuine))
+    references, probes = np.split(numbers, [REFERENCES])
     if writer.first_day and rng.random() < ACROSS_DAYS:
         first_day = numbers < writer.first_day
         one_day = first_day if rng.random() < 0.5 else ~first_day
-        return [*numbers[one_day][:REFERENCES], *numbers[~one_day][:GENUINE]]
-    return list(numbers[: REFERENCES + GENUINE])
+        if REFERENCES <= one_day.sum() < len(numbers):
+            references, probes = numbers[one_day][:REFERENCES], numbers[~one_day]
+    return [*references, *np.resize(probes, GENUINE)]
 
 
 def _duration(sample: Sample) -> float:

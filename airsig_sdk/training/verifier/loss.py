@@ -6,7 +6,7 @@ import numpy as np
 from torch import Tensor
 from torch.nn.functional import softplus
 
-from airsig_sdk.matching.similarity import Tolerance, dissimilarity
+from airsig_sdk.matching.similarity import NEAREST_REFERENCES, Tolerance, dissimilarity
 from airsig_sdk.training.verifier.episodes import FORGERIES, GENUINE, REFERENCES, WRITERS
 from airsig_sdk.training.verifier.warping import Distances, Indices
 
@@ -18,17 +18,21 @@ _TAKES = REFERENCES + GENUINE + FORGERIES
 _AMONG_REFERENCES = list(combinations(range(REFERENCES), 2))
 _PROBES = list(product(range(REFERENCES, _TAKES), range(REFERENCES)))
 _STRANGERS = [(_TAKES + REFERENCES + number, number) for number in range(GENUINE)]  # from the next writer
-_PARTS = [_AMONG_REFERENCES, _PROBES, _STRANGERS]
-_PAIRS = np.concatenate([np.concatenate(_PARTS) + writer * _TAKES for writer in range(WRITERS)])
+_KINDS = [_AMONG_REFERENCES, _PROBES, _STRANGERS]
+_PAIRS = np.concatenate([np.concatenate(_KINDS) + writer * _TAKES for writer in range(WRITERS)])
 
 
-def verification_loss(frames: Tensor, spans: Indices) -> Tensor:
-    distances = Distances.apply(frames, spans, _PAIRS % (WRITERS * _TAKES)).view(WRITERS, -1)
-    own, probes, strangers = distances.split(list(map(len, _PARTS)), dim=1)
-    probes = probes.view(WRITERS, -1, REFERENCES)
-    spreads = Tolerance().spread(own.sum(1, keepdim=True), len(_AMONG_REFERENCES))
-    remote = dissimilarity(probes.amin(2), probes.mean(2), spreads.sqrt()).log()
-    forgers = _overlap(remote[:, :GENUINE], remote[:, GENUINE:])
+def verification_loss(frames: Tensor, spans: Indices, tolerance: Tolerance) -> Tensor:
+    costs = Distances.apply(frames, spans, _PAIRS % (WRITERS * _TAKES)).unflatten(0, (WRITERS, -1))
+    own, probes, strangers = costs.split(list(map(len, _KINDS)), dim=1)
+    own, strangers = own.sum(2), strangers.sum(2)
+    nearest = probes.unflatten(1, (-1, REFERENCES)).amin(2).sum(2)
+    probes = probes.sum(2).view(WRITERS, -1, REFERENCES)
+    spreads = tolerance.spread(own.sum(1, keepdim=True), len(_AMONG_REFERENCES))
+    apart = dissimilarity(
+        nearest, probes.sort(2).values[:, :, :NEAREST_REFERENCES].mean(2), spreads**tolerance.spread_power
+    ).log()
+    forgers = _overlap(apart[:, :GENUINE], apart[:, GENUINE:])
     others = _overlap(probes[:, :GENUINE].log() + STRANGER_MARGIN, strangers.log())
     # Slow, smooth features agree between any two takes. This keeps the network from settling for those.
     blandness = own.log().mean().square()

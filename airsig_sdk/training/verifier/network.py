@@ -4,11 +4,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from airsig_sdk.matching.features import PLAIN_WEIGHTS, TAIL_FEATURES, TIP_FEATURES
+from airsig_sdk.matching.features import FEATURES, PACE, PLAIN_WEIGHTS, TAIL_FEATURES, TIP_FEATURES
 from airsig_sdk.training.verifier.packing import STRIDE, Single
 
-# Tuned on SVC 2004 U1-U20, where deeper and wider networks did no better.
-TIP_WIDTH, TAIL_WIDTH, OUTPUTS = 40, 16, 32
+TIP_WIDTH, TAIL_WIDTH, OUTPUTS = 64, 16, 32
 SLIT_FRAMES = 11
 LEARNED_WEIGHT = 0.11
 INPUT_NOISE, DROPOUT = 0.15, 0.1
@@ -26,7 +25,7 @@ class VerifierNetwork(nn.Module):
         self.dropout = nn.Dropout1d(DROPOUT)
         self.head = nn.Conv1d(TIP_WIDTH + TAIL_WIDTH, OUTPUTS, 1, bias=False)
         # The plain features pass by at fixed weights: when learned, they fit the training forgers too well.
-        plain = torch.zeros(OUTPUTS, TIP_FEATURES + TAIL_FEATURES, 1)
+        plain = torch.zeros(OUTPUTS, FEATURES, 1)
         for output, (row, weight) in enumerate(PLAIN_WEIGHTS.items()):
             plain[output, row] = weight
         self.register_buffer("plain", plain)
@@ -34,8 +33,12 @@ class VerifierNetwork(nn.Module):
     def forward(self, features: Tensor, batch: Single | None = None) -> Tensor:
         """(1, features, frames) to (1, OUTPUTS, moments)."""
         if self.training:
-            features = features + INPUT_NOISE * torch.randn_like(features) * (features != 0)
-        streams = torch.cat([self.tip(features[:, :TIP_FEATURES]), self.tail(features[:, TIP_FEATURES:])], 1)
+            noise = INPUT_NOISE * torch.randn_like(features) * (features != 0)
+            noise[:, PACE] = 0
+            features = features + noise
+        streams = torch.cat(
+            [self.tip(features[:, :TIP_FEATURES]), self.tail(features[:, TIP_FEATURES:PACE])], 1
+        )
         learned = self.head(self.dropout(functional.leaky_relu(streams, 0.1)))
         # Normalised over the signature, so that a day's mood cannot count, then at each moment, so that no
         # single one can dominate.

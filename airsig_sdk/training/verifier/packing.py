@@ -31,14 +31,19 @@ class Packed(Single):
         # Few distinct sizes, since torch prepares its convolutions anew for each.
         moments = -(-ends[-1] // 256) * 256
         features = np.zeros((1, len(sequences[0]), moments * STRIDE), np.float32)
-        members = np.zeros((len(sequences), moments), np.float32)
-        for sequence, member, (first, end) in zip(sequences, members, self.spans, strict=True):
+        owners = np.full(moments, len(sequences))  # the gaps belong to one more
+        for number, (sequence, (first, end)) in enumerate(zip(sequences, self.spans, strict=True)):
             features[0, :, first * STRIDE : first * STRIDE + sequence.shape[1]] = sequence
-            member[first:end] = 1
-        self.features = torch.from_numpy(features)
-        self._members = torch.from_numpy(members)
-        self._means = (self._members / self._members.sum(1, keepdim=True)).T
+            owners[first:end] = number
+        self.features, self._owners = torch.from_numpy(features), torch.from_numpy(owners)
+        self._lengths = torch.bincount(self._owners)[:, None]
 
     def normalised(self, hidden: Tensor) -> Tensor:
-        centred = hidden - hidden @ self._means @ self._members
-        return centred * ((centred.square() @ self._means + _EPSILON).rsqrt() @ self._members)
+        moments = hidden[0].T.contiguous()
+        centred = moments - self._means(moments).index_select(0, self._owners)
+        scales = (self._means(centred.square()) + _EPSILON).rsqrt()
+        return (centred * scales.index_select(0, self._owners)).T[None]
+
+    def _means(self, moments: Tensor) -> Tensor:
+        sums = moments.new_zeros(len(self._lengths), moments.shape[1]).index_add(0, self._owners, moments)
+        return sums / self._lengths

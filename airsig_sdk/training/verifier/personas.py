@@ -16,7 +16,8 @@ class Persona:
         self._shape = (np.eye(2) + rng.normal(0, [[0.15, 0.15], [0.09, 0.15]])) * rng.choice([-1, 1], (2, 1))
         self._waves, self._phases = rng.normal(0, 1.2, (2, 2)), rng.uniform(0, 2 * np.pi, 2)
         self._bend = rng.normal(0, 0.15, (2, 2))
-        self._slowness, self._firmness = rng.lognormal(0, [0.2, 0.3])
+        # Some sensors make everyone far faster or slower.
+        self._slowness, self._firmness = rng.lognormal(0, [rng.choice([0.2, 0.7], p=[0.7, 0.3]), 0.3])
         self._grip = rotation(rng.normal(0, 0.2, 3))
         self._way = rng.choice([-1, 1], p=[0.25, 0.75])
         self._rows = slice(None, None, self._way * rng.choice([1, 2], p=[0.8, 0.2]))
@@ -36,4 +37,4 @@ class Persona:
             t = sample.t[rows] * (self._way * self._slowness * slowness * rng.lognormal(0, 0.05))
         if sample.pressure is not None:
             pressure = np.abs(sample.pressure[rows]) ** self._firmness
-        return Sample(tip, tail, t, pressure)
+        return Sample(tip, tail, t, pressure, kind=sample.kind)

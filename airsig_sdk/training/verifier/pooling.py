@@ -21,7 +21,7 @@ def fit_projection(network: VerifierNetwork, sources: Sequence[Source], batches:
     """The directions in which writers differ most, beside how each varies between takes."""
     rng, drawn = np.random.default_rng(seed), []
     for _ in range(batches):
-        batch = Packed(draw_batch(rng, sources))
+        batch = Packed(draw_batch(rng, sources)[1])
         frames = network(batch.features, batch)[0].numpy()
         takes = np.array([pooled(frames[:, first:end]) for first, end in batch.spans], np.float64)
         drawn.append(takes.reshape(WRITERS, -1, takes.shape[1])[:, : REFERENCES + GENUINE])
