@@ -11,7 +11,7 @@ from airsig_sdk.errors import SampleError
 from airsig_sdk.limits import MAX_MAGNITUDE, MAX_POINTS
 
 PEN_M = 0.15
-_PALM_M = 0.09  # from the wrist to the middle knuckle of an adult
+PALM_M = 0.09  # from the wrist to the middle knuckle of an adult
 _MAX_REACH_M = 0.5  # from the fingertip to the palm: a longer one is not in metres
 
 
@@ -65,7 +65,7 @@ def _from_picture(
     layout = LAYOUTS["mediapipe"]
     tip, to_palm = _tip_and_reach(points, layout)
     wrist, knuckle = layout.palm
-    length = PEN_M / _PALM_M * _typical_length(points[:, knuckle] - points[:, wrist])
+    length = PEN_M / PALM_M * _typical_length(points[:, knuckle] - points[:, wrist])
     return tip[:, :2], tip * [1, 1, 0] + length * _directions(to_palm)
 
 

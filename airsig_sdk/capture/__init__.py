@@ -1,4 +1,4 @@
-"""Frames to pen points: cameras, calibration, the balls and triangulation."""
+"""Frames to points: cameras and their calibration, and the trackers of a pen and of a bare hand."""
 
 import os
 from importlib import import_module
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from airsig_sdk.capture.cameras.video import VideoFile
     from airsig_sdk.capture.cameras.zed import SvoFile, ZedCamera
     from airsig_sdk.capture.colours import BallColours
+    from airsig_sdk.capture.hand.hand_video import track_hand
+    from airsig_sdk.capture.hand.webcam import Webcam
     from airsig_sdk.capture.source import PenSource
     from airsig_sdk.capture.tracking import PenTracker, track_video
 
@@ -29,12 +31,14 @@ __all__ = [
     "StereoFrame",
     "SvoFile",
     "VideoFile",
+    "Webcam",
     "WebcamPair",
     "ZedCamera",
     "ZedUsbCamera",
     "from_openxr",
     "from_unity",
     "to_signer",
+    "track_hand",
     "track_video",
 ]
 
@@ -49,9 +53,11 @@ _IMPORTED_LATE = {
     "SideBySideCamera": "cameras.usb",
     "SvoFile": "cameras.zed",
     "VideoFile": "cameras.video",
+    "Webcam": "hand.webcam",
     "WebcamPair": "cameras.usb",
     "ZedCamera": "cameras.zed",
     "ZedUsbCamera": "cameras.usb",
+    "track_hand": "hand.hand_video",
     "track_video": "tracking",
 }
 

@@ -6,6 +6,7 @@ import json
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from airsig_sdk.capture.cameras.live import PAPER_FPS
 from airsig_sdk.capture.colours import BallColours
@@ -15,13 +16,19 @@ from airsig_sdk.files import home, read_small_text, replace_file
 from airsig_sdk.stereo.calibration_file import format_rigs, parse_rigs
 from airsig_sdk.stereo.stereo_calibration import StereoCalibration
 
+if TYPE_CHECKING:
+    from airsig_sdk.capture.hand.webcam import Webcam
+
 HOW_TO_SET_UP = (
-    "no camera is set up: run `airsig setup zed`, or see `airsig setup --help` for other cameras; "
+    "no camera is set up: run `airsig setup webcam` to sign with a finger before any webcam, or "
+    "`airsig setup zed` for a pen (`airsig setup --help` lists other cameras); "
     "or pass AirSig(source=...) a camera or any iterable of (t, tip, tail)"
 )
+MAX_SIDE = 8192  # pixels
 
 
 class CameraKind(StrEnum):
+    WEBCAM = "webcam"
     ZED = "zed"
     ZED_USB = "zed-usb"
     SIDE_BY_SIDE = "side-by-side"
@@ -32,6 +39,7 @@ class CameraKind(StrEnum):
 
 # What each kind takes for its devices: the counts allowed, and the same in words.
 _DEVICES = {
+    CameraKind.WEBCAM: ((0, 1), "at most one device or video"),
     CameraKind.ZED: ((0, 1), "at most one serial number"),
     CameraKind.ZED_USB: ((0, 1), "at most one device"),
     CameraKind.SIDE_BY_SIDE: ((0, 1), "at most one device"),
@@ -60,10 +68,20 @@ class Setup:
         if self.kind in (CameraKind.ZED, CameraKind.SVO):
             if self.calibration or self.size:
                 raise UsageError(f"{self.kind} gets its calibration and size from the ZED SDK: see zed-usb")
+        elif self.is_webcam:
+            if self.calibration:
+                raise UsageError("one webcam needs no calibration: for a stereo pair, set up webcams")
+            if self.size and not (len(self.size) == 2 and all(0 < side <= MAX_SIDE for side in self.size)):
+                raise UsageError(f"a picture's width and height must be 1 to {MAX_SIDE}")
         elif self.calibration is None:
             raise UsageError(f"{self.kind} needs --calibration: a ZED's SN*.conf, or from airsig calibrate")
         elif self.size:
             self.calibration.rig(*self.size)
+
+    @property
+    def is_webcam(self) -> bool:
+        """Whether this is one ordinary camera, which follows a bare hand and not a pen."""
+        return self.kind == CameraKind.WEBCAM
 
     @staticmethod
     def path() -> Path:
@@ -93,7 +111,10 @@ class Setup:
 
     def save(self) -> None:
         """Write one file that includes the calibration, so that the original can be moved or deleted."""
-        is_file = self.kind in (CameraKind.VIDEO, CameraKind.SVO)
+        from airsig_sdk.capture.cameras.video import is_video
+
+        stands_in = self.is_webcam and any(map(is_video, self.devices))
+        is_file = stands_in or self.kind in (CameraKind.VIDEO, CameraKind.SVO)
         if is_file and not Path(self.devices[0]).is_file():
             raise UsageError(f"{self.devices[0]}: no such file")
         saved = {
@@ -107,10 +128,18 @@ class Setup:
         home().mkdir(mode=0o700, parents=True, exist_ok=True)
         replace_file(self.path(), json.dumps(saved, indent=2).encode())
 
+    def webcam(self) -> Webcam:
+        """The source of a setup that `is_webcam`, not yet open."""
+        from airsig_sdk.capture.hand.webcam import Webcam
+
+        return Webcam(*self.devices, size=self.size, fps=self.fps)
+
     def camera(self) -> Camera:
-        """The camera, not yet open."""
+        """The stereo camera, not yet open."""
         from airsig_sdk.capture.cameras import usb, video, zed
 
+        if self.is_webcam:
+            raise CameraError("this needs a stereo camera, and one webcam is set up")
         if self.kind == CameraKind.SVO:
             return zed.SvoFile(*self.devices)
         if self.calibration is None:

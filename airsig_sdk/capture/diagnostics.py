@@ -97,12 +97,14 @@ def _exposure(frame: StereoFrame, *, tracked: bool) -> Finding:
     return Finding("exposure", None, "it can be checked only with the pen in view")
 
 
-def check_rate(fps: float, tracking_s: float, expected: float | None) -> Finding:
+def check_rate(fps: float, tracking_s: float, expected: float | None, least: float = MIN_FPS) -> Finding:
     detail = f"{fps:.1f} frames a second, each tracked in {tracking_s * 1000:.1f} ms"
-    if fps >= max(MIN_FPS, MIN_SHARE_OF_RATE * (expected or 0)):
+    if fps >= max(least, MIN_SHARE_OF_RATE * (expected or 0)):
         return Finding("frame rate", True, detail)
-    wanted = max(MIN_FPS, expected or 0)
-    return Finding("frame rate", False, f"{detail}; expected {wanted:g}: try a USB 3 port, and more light")
+    wanted = max(least, expected or 0)
+    return Finding(
+        "frame rate", False, f"{detail}; too slow, expected {wanted:g}: try more light, and a USB 3 port"
+    )
 
 
 def _ball(name: str, points: Floats) -> Finding:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from airsig_sdk.capture.frames import Camera
 from airsig_sdk.errors import UsageError
+from airsig_sdk.modality import AIR, FLAT, Modality
 
 PenPoint = tuple[float, ArrayLike, ArrayLike | None]
 Source = Camera | Iterable[PenPoint]
@@ -33,16 +34,30 @@ class LazySource:
             self._points = self._start()
         return self._points
 
+    @property
+    def modality(self) -> Modality:
+        """Of the samples to come. A source of two-number tips says so with a `modality` of its own."""
+        from airsig_sdk.capture.configuration import Setup
+
+        if self._source is None and self._points is None:
+            return FLAT if Setup.path().is_file() and Setup.load().is_webcam else AIR
+        return (
+            FLAT if FLAT in (getattr(one, "modality", None) for one in (self._source, self._points)) else AIR
+        )
+
     def close(self) -> None:
         self._opened.close()
 
     def _start(self) -> Iterator[PenPoint]:
         from airsig_sdk.capture.configuration import Setup
+        from airsig_sdk.capture.hand.webcam import Webcam
 
         source, colours = self._source, None
         if source is None:
             setup = Setup.load()
-            source, colours = setup.camera(), setup.colours
+            source, colours = setup.webcam() if setup.is_webcam else setup.camera(), setup.colours
+        if isinstance(source, Webcam):
+            return self._opened.enter_context(source)
         if not _is_camera(source):
             return iter(cast("Iterable[PenPoint]", source))
         from airsig_sdk.capture.source import PenSource

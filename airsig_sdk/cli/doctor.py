@@ -16,10 +16,10 @@ MARKS = {True: "ok", False: "FAILED", None: "unknown"}
 
 def doctor(
     seconds: Annotated[float, Option(min=0.1, max=60, help="How long to watch.")] = 3,
-    snapshot: Annotated[Path | None, Option(help="Save the left eye's last picture as a PNG.")] = None,
+    snapshot: Annotated[Path | None, Option(help="Save the (left) camera's last picture as a PNG.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Check the camera, its frame rate, calibration and exposure, and both balls. Hold the pen in view."""
+    """Check the camera, its frame rate, the light and the tracking. Hold your hand or the pen in view."""
     if snapshot and snapshot.suffix.lower() != ".png":
         raise UsageError("the name of a snapshot must end in .png")
     saved = Setup.load()
@@ -27,13 +27,20 @@ def doctor(
     import cv2
 
     from airsig_sdk.capture.diagnostics import diagnose
+    from airsig_sdk.capture.hand.hand_diagnostics import diagnose_webcam
 
-    # Other cameras are asked for a high rate only so that they give their best.
-    expected = saved.fps if saved.kind in (CameraKind.ZED, CameraKind.ZED_USB) and not saved.size else None
-    with saved.camera() as camera:
-        findings, frame = diagnose(camera, saved.colours, seconds, expected)
+    if saved.is_webcam:
+        with saved.webcam() as webcam:
+            findings, image = diagnose_webcam(webcam, seconds)
+    else:
+        # Other cameras are asked for a high rate only so that they give their best.
+        is_zed = saved.kind in (CameraKind.ZED, CameraKind.ZED_USB)
+        expected = saved.fps if is_zed and not saved.size else None
+        with saved.camera() as camera:
+            findings, frame = diagnose(camera, saved.colours, seconds, expected)
+        image = frame.left
     if snapshot:
-        replace_file(snapshot, cv2.imencode(".png", frame.left)[1].tobytes())
+        replace_file(snapshot, cv2.imencode(".png", image)[1].tobytes())
     ok = all(finding.ok is not False for finding in findings)
     lines = [f"{MARKS[finding.ok]:8}{finding.check}: {finding.detail}" for finding in findings]
     report({"ok": ok, "findings": [asdict(finding) for finding in findings]}, lines, as_json=as_json)

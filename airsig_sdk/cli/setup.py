@@ -4,11 +4,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from airsig_sdk.capture.cameras.live import WEBCAM_FPS
 from airsig_sdk.capture.colours import BallColours
 from airsig_sdk.capture.configuration import CameraKind, Setup
+from airsig_sdk.capture.hand.model_files import read_models
 from airsig_sdk.cli.options import EyeSize, Json, number_pair
 from airsig_sdk.cli.output import report
 from airsig_sdk.errors import AirSigError, UsageError
+from airsig_sdk.extras import require_webcam
 from airsig_sdk.stereo.stereo_calibration import StereoCalibration
 
 Pixel = Annotated[str | None, Option(help="X,Y of this ball in --picture, to learn its colour.")]
@@ -21,14 +24,16 @@ def setup(
     ] = None,
     calibration: Annotated[Path | None, Option(help="A ZED's SN*.conf, or from airsig calibrate.")] = None,
     size: EyeSize = None,
-    fps: Annotated[float | None, Option(help="The frame rate to ask for.", show_default="100")] = None,
+    fps: Annotated[
+        float | None, Option(help="The frame rate to ask for.", show_default="100; 30 for a webcam")
+    ] = None,
     picture: Annotated[Path | None, Option(help="The pen, as from airsig doctor --snapshot.")] = None,
     tip: Pixel = None,
     tail: Pixel = None,
     default_colours: Annotated[bool, Option("--default-colours", help="Orange tip, green tail.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Choose and save the camera, its calibration and the balls' colours; or show what is saved."""
+    """Choose and save the camera, or show what is saved. To sign with a bare finger: airsig setup webcam"""
     changes: dict = {}
     if calibration:
         changes |= {"calibration": StereoCalibration.read(calibration), "size": None}
@@ -36,6 +41,8 @@ def setup(
         changes["size"] = number_pair(size, "--size")
     if fps is not None:
         changes["fps"] = fps
+    if kind == CameraKind.WEBCAM:
+        changes.setdefault("fps", WEBCAM_FPS)
     if kind:
         chosen = Setup(kind, tuple(devices or ()), colours=_saved_colours(), **changes)
     else:
@@ -45,7 +52,11 @@ def setup(
     if picture or tip or tail:
         chosen = replace(chosen, colours=_learned(chosen.colours, picture, tip, tail))
     if kind or changes or default_colours or picture:
-        chosen.camera()  # refuses devices that make no sense, without opening them
+        if chosen.is_webcam:
+            require_webcam()
+            read_models()  # now, so that the first signer does not wait for a download
+        else:
+            chosen.camera()  # refuses devices that make no sense, without opening them
         chosen.save()
     _show(chosen, as_json=as_json)
 
@@ -73,10 +84,13 @@ def _learned(colours: BallColours, picture: Path | None, tip: str | None, tail: 
 def _show(chosen: Setup, *, as_json: bool) -> None:
     sizes = ["{}x{}".format(*size) for size in chosen.calibration.sizes] if chosen.calibration else []
     data = {"kind": chosen.kind, "devices": chosen.devices, "size": chosen.size, "fps": chosen.fps}
-    lines = [
-        f"camera: {' '.join([chosen.kind, *chosen.devices])}",
+    pen = [
         f"calibration: {', '.join(sizes) or 'from the ZED SDK'}",
         f"hues: tip {chosen.colours.tip.hue:.0f}, tail {chosen.colours.tail.hue:.0f} degrees",
+    ]
+    lines = [
+        f"camera: {' '.join([chosen.kind, *chosen.devices])}",
+        *(["follows: a bare index finger, with MediaPipe's hand model"] if chosen.is_webcam else pen),
         f"kept in {Setup.path()}; check it with airsig doctor",
     ]
     report(data | {"calibrated": sizes, "colours": chosen.colours.to_json()}, lines, as_json=as_json)

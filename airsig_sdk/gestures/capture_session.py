@@ -57,7 +57,8 @@ class CaptureSession:
             take = self._take()
         # A tail that was hidden throughout is lost, not absent, so that the signer is asked again.
         hidden = take.tail is None and self._source_has_tail
-        return Sample(take.tip, np.full((len(take), 3), np.nan) if hidden else take.tail, take.t, user=user)
+        tail = np.full((len(take), 3), np.nan) if hidden else take.tail
+        return Sample(take.tip, tail, take.t, user=user, kind=take.kind)
 
     def enrol(self, add: Callable[[Sample], EnrolmentProgress]) -> Enrolment:
         """Capture takes and hand each to `add`, until it has enough."""

@@ -1,10 +1,13 @@
 """A buffer of the pen's latest points, which gives them raw or as a smoothed, evenly timed path."""
 
+from typing import cast
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from airsig_sdk.arrays import Floats, interpolate
 from airsig_sdk.errors import SampleError
+from airsig_sdk.modality import Kind
 from airsig_sdk.sample import MAX_MAGNITUDE, Sample
 
 PATH_HZ = 50
@@ -12,19 +15,27 @@ PATH_HZ = 50
 _AXIS_WEIGHTS = np.array([1.0, 1.0, 0.4])
 _SMOOTHING = np.array([1, 2, 3, 3, 3, 2, 1]) / 15
 _BRIDGED_S = 0.25
-T, TIP, TAIL = 0, slice(1, 4), slice(4, 7)
+T, TIP, TAIL, IS_FLAT = 0, slice(1, 4), slice(4, 7), 7
 
 
 def as_row(t: float, tip: ArrayLike | None, tail: ArrayLike | None) -> Floats:
-    """One frame as `t`, tip and tail, with NaN for a point that is not given."""
-    row = np.full(7, np.nan)
+    """One frame as `t`, tip and tail, with NaN for a point that is not given.
+
+    A tip of two numbers lies at z = 0, and is marked as flat.
+    """
+    row = np.full(8, np.nan)
     try:
+        row[IS_FLAT] = flat = tip is not None and np.size(tip) == 2
+        if flat:
+            tip = np.append(cast("ArrayLike", tip), 0.0)
         row[T] = t
         for columns, point in ((TIP, tip), (TAIL, tail)):
             if point is not None:
                 row[columns] = np.reshape(point, 3)
     except (TypeError, ValueError, OverflowError):
-        raise SampleError("a frame must be (t, tip, tail or None), with three numbers to a point") from None
+        raise SampleError(
+            "a frame must be (t, tip, tail or None), with three numbers to a point, or two to a flat tip"
+        ) from None
     if MAX_MAGNITUDE < abs(row[T]) < np.inf:
         raise SampleError("a frame's time is too large: give t in seconds, not in micro- or nanoseconds")
     if np.isnan(row[T]) or (np.abs(row) > MAX_MAGNITUDE).any():
@@ -36,7 +47,7 @@ class PointBuffer:
     """Rows from `as_row`, in order of time."""
 
     def __init__(self) -> None:
-        self._rows = np.empty((256, 7))
+        self._rows = np.empty((256, 8))
         self._count = 0
 
     def __len__(self) -> int:
@@ -77,7 +88,9 @@ class PointBuffer:
         seen = np.flatnonzero(~np.isnan(rows[:, TIP]).any(axis=1))
         if len(seen) == 0:
             return None
-        rows = rows[seen[0] : seen[-1] + 1]
+        flat, rows = rows[seen, IS_FLAT].any(), rows[seen[0] : seen[-1] + 1]
+        if flat:
+            return Sample(rows[:, TIP][:, :2], t=rows[:, T], kind=Kind.AIR)
         return Sample(rows[:, TIP], None if np.isnan(rows[:, TAIL]).all() else rows[:, TAIL], rows[:, T])
 
     def _between(self, start: float, end: float) -> Floats:

@@ -63,7 +63,10 @@ class Gate:
         self._amid_writing = False
 
     def push(self, t: float, tip: ArrayLike, tail: ArrayLike | None = None) -> Sample | None:
-        """One frame, in seconds and metres, NaN where lost. Gives a signature when one is complete."""
+        """One frame, in seconds and metres, NaN where lost. Gives a signature when one is complete.
+
+        A tip of two numbers, as one camera sees it, makes a flat signature.
+        """
         row = as_row(t, tip, tail)
         t, sample = float(row[T]), None
         self.units.push(t, row[TIP])
@@ -140,7 +143,7 @@ class Gate:
             start = trimming.writing_start(path, self._armed_frame(times))
             if start is not None:
                 self.state, self._writing_at = State.RECORDING, times[start]
-                self._notify(Event(Step.RECORDING, "Recording. Hold the pen still when you have finished."))
+                self._notify(Event(Step.RECORDING, "Recording. Hold still when you have finished."))
         recording = self.state is State.RECORDING
         first = _frame(times, self._writing_at if recording else self._armed_at)
         writing = path[first:]
@@ -155,7 +158,7 @@ class Gate:
         if self.state is State.ARMED and self._now - self._armed_at > ARMED_S:
             self._give_up(Step.EXPIRED, "No signature followed.")
         elif self.state is State.RECORDING and self._now - self._writing_at > RECORDING_S:
-            self._give_up(Step.EXPIRED, "The pen never came to rest.")
+            self._give_up(Step.EXPIRED, "The hand never came to rest.")
         elif len(self._points) >= MAX_POINTS // 2:
             self._give_up(Step.EXPIRED, "The sensor sends too many points.")
         return None

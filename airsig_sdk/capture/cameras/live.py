@@ -9,7 +9,7 @@ from airsig_sdk.capture.frames import StereoFrame
 from airsig_sdk.errors import CameraError
 from airsig_sdk.stereo.rig import Rig
 
-PAPER_FPS = 100
+PAPER_FPS, WEBCAM_FPS = 100, 30
 
 
 class LiveCamera(ABC, Generic[Frame]):

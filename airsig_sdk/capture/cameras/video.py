@@ -17,6 +17,12 @@ from airsig_sdk.stereo.stereo_calibration import CalibrationLike, StereoCalibrat
 LENGTH_TOLERANCE_S = 0.1
 
 
+def is_video(device: str) -> bool:
+    """Whether this names a file, which may be missing, and not a camera."""
+    path = Path(device)
+    return not device.isdecimal() and not path.is_char_device() and (path.is_file() or bool(path.suffix))
+
+
 class VideoReader:
     """Pictures with the file's own times, from 0. A file that ends early raises after its last picture."""
 

@@ -178,7 +178,7 @@ def test_any_detector_of_one_point_arms_it(ada, learn):
 
 @pytest.mark.parametrize(
     "frame",
-    [(np.nan, [0, 0, 0]), (0, [0, 0]), (0, "pen"), (0, [np.inf, 0, 0]), (0, [0, 0, 0], 1), (None, None)],
+    [(np.nan, [0, 0, 0]), (0, [0] * 4), (0, "pen"), (0, [np.inf, 0, 0]), (0, [0, 0, 0], 1), (None, None)],
 )
 def test_a_malformed_frame_is_refused(stage, frame):
     with pytest.raises(SampleError, match="frame"):

@@ -1,0 +1,87 @@
+"""Follows one hand from picture to picture, with a Kalman filter over optical flow and the network.
+
+The flow carries the landmarks on. The network corrects them whenever the flow fits badly, and a few times a
+second otherwise. Nothing is averaged over time but the flow's drift, so the fingertip does not lag.
+"""
+
+import math
+from collections import deque
+
+import numpy as np
+
+from airsig_sdk.capture.frames import Image, Picture
+from airsig_sdk.capture.hand.hand_model import HandModel
+from airsig_sdk.capture.hand.landmarks import Landmarks
+from airsig_sdk.capture.hand.optical_flow import Patch, measure_flow
+
+MIN_PRESENCE = 0.5
+# Standard deviations at the fingertip, in metres. Tuned on video composited from air-signatures w01-w30,
+# and on the real video of a hand.
+NETWORK_ERROR, DRIFT, ERROR_PER_GREY_LEVEL = 0.0016, 0.0001, 0.001
+MAX_ERROR = 0.002  # beyond which the network is asked
+MAX_UNCHECKED_S = 0.2
+MAX_UNCONFIRMED_S = 0.45  # for which a flow that fits well outweighs a network that sees no hand
+MAX_JUMP_M = 0.04
+MOMENTUM = 0.7
+NOISE_FRAMES, MAX_NOISE = (
+    30,
+    4.0,
+)  # the least recent mismatch is the camera's noise, up to so many grey levels
+NOISE_MARGIN = 1.3
+
+
+class HandTrack:
+    def __init__(self, model: HandModel, picture: Picture, hand: Landmarks) -> None:
+        self._model = model
+        self.hand, self.t = hand, picture.t
+        self._patch = Patch(picture.image, hand)
+        self._velocity = np.zeros(2)
+        self._variance = NETWORK_ERROR**2
+        self._checked_at = self._confirmed_at = picture.t
+        self._mismatches = deque([1.5], maxlen=NOISE_FRAMES)
+
+    def follow(self, picture: Picture) -> Landmarks | None:
+        """The hand in the next picture, or the one before if its time is earlier. None once it is lost."""
+        t, image = picture
+        expected = self.hand.at(self.hand.points + MOMENTUM * self._velocity * (t - self.t))
+        patch = Patch(image, expected)
+        points, mismatch = measure_flow(self._patch, self.hand.points, patch, expected.tip)
+        hand = self.hand.at(points)
+        self._variance += DRIFT**2 + (ERROR_PER_GREY_LEVEL * self._excess(mismatch)) ** 2
+        doubtful = self._variance > MAX_ERROR**2
+        if doubtful or abs(t - self._checked_at) > MAX_UNCHECKED_S:
+            self._checked_at = t
+            if seen := self._check(image, hand, expected if doubtful else None):
+                hand, self._confirmed_at = self._corrected(hand, seen), t
+                if seen.metres_to(expected) > MAX_JUMP_M / 2:
+                    patch = Patch(image, hand)
+            elif doubtful or abs(t - self._confirmed_at) > MAX_UNCONFIRMED_S:
+                return None
+        if t != self.t:
+            self._velocity = (hand.palm - self.hand.palm) / (t - self.t)
+        self.hand, self.t, self._patch = hand, t, patch
+        return hand
+
+    def _excess(self, mismatch: float) -> float:
+        noise = min(*self._mismatches, MAX_NOISE)
+        self._mismatches.append(mismatch)
+        return max(mismatch - NOISE_MARGIN * noise, 0.0)
+
+    def _check(self, image: Image, hand: Landmarks, fallback: Landmarks | None) -> Landmarks | None:
+        """The network's view of this hand. Beside another hand, it sometimes answers with that one."""
+        seen = self._model.place_landmarks(image, hand.region())
+        if fallback is None:
+            return seen if seen.presence > MIN_PRESENCE and hand.metres_to(seen) < MAX_JUMP_M else None
+        if seen.presence < MIN_PRESENCE:
+            seen = self._model.place_landmarks(image, fallback.region())
+        return seen if seen.presence > MIN_PRESENCE else None
+
+    def _corrected(self, hand: Landmarks, seen: Landmarks) -> Landmarks:
+        gain = self._variance / (self._variance + NETWORK_ERROR**2)
+        self._variance *= 1 - gain
+        return Landmarks(
+            hand.points + gain * (seen.points - hand.points),
+            hand.metres_per_pixel * math.pow(seen.metres_per_pixel / hand.metres_per_pixel, 0.5),
+            hand.rightness + 0.2 * (seen.rightness - hand.rightness),
+            seen.presence,
+        )
