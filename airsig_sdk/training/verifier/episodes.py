@@ -56,7 +56,7 @@ def episode(rng: Generator, writer: Writer, others: Sequence[Writer]) -> list[Sa
     for number in np.resize(rng.permutation(len(forgeries)), FORGERIES):
         forgery = forgeries[number]
         hurry = rng.uniform(0.5, 1.1) if rng.random() < HURRIED else 0
-        takes.append(persona.write(forgery, (_duration(genuine[0]) / _duration(forgery)) ** hurry))
+        takes.append(persona.write(forgery, min(_duration(genuine[0]) / _duration(forgery), 1.3) ** hurry))
     if takes[0].modality is AIR:
         takes[REFERENCES:] = [
             moved(take, rng) if rng.random() < MOVED else take for take in takes[REFERENCES:]

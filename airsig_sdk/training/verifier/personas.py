@@ -17,7 +17,8 @@ class Persona:
         self._waves, self._phases = rng.normal(0, 1.2, (2, 2)), rng.uniform(0, 2 * np.pi, 2)
         self._bend = rng.normal(0, 0.15, (2, 2))
         # Some sensors make everyone far faster or slower.
-        self._slowness, self._firmness = rng.lognormal(0, [rng.choice([0.2, 0.7], p=[0.7, 0.3]), 0.3])
+        self._slowness = np.clip(rng.lognormal(0, rng.choice([0.2, 0.7], p=[0.7, 0.3])), 0.35, 2.5)
+        self._firmness = rng.lognormal(0, 0.3)
         self._grip = rotation(rng.normal(0, 0.2, 3))
         self._way = rng.choice([-1, 1], p=[0.25, 0.75])
         self._rows = slice(None, None, self._way * rng.choice([1, 2], p=[0.8, 0.2]))
