@@ -2,6 +2,7 @@
 
 A coarse search shortlists fingerprints, a fit of one window picks the finalists, and a rigid and an elastic
 fit measure how far the take lies from them. A copy lies closer than a hand can repeat itself.
+A last test looks for the average of two takes.
 """
 
 import math
@@ -10,6 +11,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from airsig_sdk.preprocessing import Preprocessed
+from airsig_sdk.replay.averages import distance_to_average
 from airsig_sdk.replay.coarse_search import shortlist
 from airsig_sdk.replay.elastic_fit import elastic_errors, noise_discounted
 from airsig_sdk.replay.fingerprint import FINGERPRINT_SHAPE, fingerprint, running_sums
@@ -38,7 +40,8 @@ class Probe:
             return math.inf
         found, poses = finalists(self._sums, earlier, shortlist(self._sums, earlier))
         errors = elastic_errors(self._sums, earlier, found, poses)
-        ratio = noise_discounted(errors) / self._limits.elastic
+        own = np.frombuffer(self.fingerprint, np.int8).reshape(FINGERPRINT_SHAPE)
+        ratio = min(noise_discounted(errors) / self._limits.elastic, distance_to_average(own, earlier))
         if min(errors.size) < self._limits.rigid:  # or the rigid fit, which has less freedom, has no chance
             ratio = min(ratio, rigid_error(self._sums, earlier, found) / self._limits.rigid)
         return ratio

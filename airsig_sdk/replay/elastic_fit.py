@@ -7,7 +7,8 @@ import numpy as np
 from airsig_sdk.arrays import Floats
 from airsig_sdk.replay.coarse_search import Candidates
 from airsig_sdk.replay.fingerprint import SEGMENTS, Fingerprints
-from airsig_sdk.replay.fit import Errors, Fit
+from airsig_sdk.replay.fit import Fit
+from airsig_sdk.replay.fit_errors import Errors
 from airsig_sdk.replay.time_warp import warped_places
 
 _STIFFNESSES = (3.0, 1.0, 1.0, 1.0)  # one for each step

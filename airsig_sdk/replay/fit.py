@@ -1,22 +1,13 @@
 """Moves a probe, step by step, until it lies as closely as it can on each of several fingerprints."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.replay import fit_steps
 from airsig_sdk.replay.coarse_search import Candidates
 from airsig_sdk.replay.fingerprint import Fingerprints
+from airsig_sdk.replay.fit_errors import Errors, errors_of
 from airsig_sdk.replay.fit_steps import COLUMNS, TARGET, VELOCITY
-
-
-class Errors(NamedTuple):
-    """What is left between the probe and each fingerprint."""
-
-    size: list[float]  # root mean square in radii, raised as far as outliers were left out
-    correlation: list[float]  # of each segment's error with the next one's
-    direction_correlation: list[float]  # the same, whatever the errors' sizes
 
 
 class Fit:
@@ -52,6 +43,4 @@ class Fit:
         fit_steps.reweigh(self.segments, self.mean_squares)
 
     def errors(self) -> Errors:
-        out = np.empty((len(Errors._fields), len(self.places)))
-        fit_steps.sum_errors(self.segments, out)
-        return Errors(*out.tolist())
+        return errors_of(self.segments)

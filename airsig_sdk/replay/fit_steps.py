@@ -19,7 +19,6 @@ _OUTLIER = 4.0  # times the typical squared error: such a segment has half the w
 _NO_OUTLIER = 0.03  # radii; or the weights would settle on the few segments of a real repeat that fit best
 _MOST_BLUR = 0.15  # in one step; more would change a simple shape at will
 _LEAST_WEIGHT = 0.72  # on average: damage spoils a small part of a copy
-_LEAST_OVERLAP = 36  # segments; fewer would fit by chance
 
 
 @compiled
@@ -185,32 +184,3 @@ def reweigh(segments: Floats, typical: Floats) -> None:
                 limit = _OUTLIER * typical[n] + _NO_OUTLIER**2
             else:
                 break
-
-
-@compiled
-def sum_errors(segments: Floats, out: Floats) -> None:
-    """The rows of `out` get the fields of `Errors`."""
-    for n in range(len(segments)):
-        spread = sum_x = sum_y = sum_z = weights = count = path = kept_path = 1e-30
-        squares = products = cosines = 1e-30
-        for k in range(segments.shape[1]):
-            here, last = segments[n, k], segments[n, k - (k > 0)]
-            weight, x, y, z = here[WEIGHT], here[TARGET], here[TARGET + 1], here[TARGET + 2]
-            sum_x, sum_y, sum_z = sum_x + weight * x, sum_y + weight * y, sum_z + weight * z
-            spread += weight * (x * x + y * y + z * z)
-            step = square = last_square = product = 1e-30
-            for axis in range(3):
-                move = here[TARGET + axis] - last[TARGET + axis]
-                error, last_error = here[ERROR + axis], last[ERROR + axis]
-                step, square = step + move * move, square + error * error
-                product, last_square = product + error * last_error, last_square + last_error * last_error
-            both = weight * last[WEIGHT] * (k > 0)
-            weights, count = weights + weight, count + here[ONE]
-            path, kept_path = path + step**0.5, kept_path + weight * step**0.5
-            squares, products = squares + weight * square, products + both**0.5 * product
-            cosines += (both > 0) * product / (square * last_square) ** 0.5
-        spread -= (sum_x * sum_x + sum_y * sum_y + sum_z * sum_z) / weights
-        # A fit that keeps little is worth little: any two pen lifts are the same straight line.
-        kept = weights / count * (kept_path / path) ** 0.5
-        out[0, n] = (squares / spread) ** 0.5 / kept if count >= _LEAST_OVERLAP and spread > 1e-9 else np.inf
-        out[1, n], out[2, n] = products / squares, cosines / count

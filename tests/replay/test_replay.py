@@ -11,9 +11,11 @@ from .copies import (
     DAMAGES,
     DISCARDED,
     DISGUISES,
+    before_one_camera,
     changed,
     damaged_and_mixed,
     lost,
+    mean_by_row,
     mixed,
     smoothed,
     spliced,
@@ -88,6 +90,35 @@ def test_the_whole_is_a_copy_of_its_part_and_needs_no_clock(takes):
     for take in takes[:5]:
         assert probe_of(take).is_copy_of([probe_of(trimmed(take, rng)).fingerprint])
         assert probe_of(changed(take, t=None)).is_copy_of([probe_of(take).fingerprint])
+
+
+def test_most_means_of_two_takes_by_row_are_copies(takes, fingerprints):
+    means = [mean_by_row(first, second) for first, second in zip(takes[:20], takes[20:40], strict=True)]
+    assert sum(probe_of(mean).is_copy_of(fingerprints) for mean in means) >= 11
+
+
+def test_a_gently_bent_copy_is_a_copy(takes, fingerprints):
+    for take in takes[:5]:
+        wave = np.sin(np.linspace(0, 20, len(take)))[:, None] * 0.02 * np.nanstd(take.tip, axis=0)
+        assert probe_of(changed(take, tip=take.tip + wave)).is_copy_of(fingerprints)
+
+
+def test_a_long_pen_lift_does_not_make_two_takes_alike():
+    """The lift is a straight line for most of the time, and any two of those fit exactly."""
+    signer, probes = Signer(3, "pad"), []
+    for take in (signer.sign() for _ in range(12)):
+        later = np.arange(len(take)) > len(take) // 8
+        tip = take.tip + np.outer(later, 0.5 * np.ptp(take.tip, axis=0))
+        probes.append(probe_of(changed(take, tip=tip, t=take.t + later * 2 * np.ptp(take.t))))
+    assert not any(one.is_copy_of(two.fingerprint for two in probes if two is not one) for one in probes)
+
+
+def test_before_one_camera_copies_are_caught_and_repeats_are_not():
+    signer, rng = Signer(3, variation=0.6), np.random.default_rng(0)
+    flat = before_one_camera([signer.sign() for _ in range(20)], rng)
+    stored = [probe_of(take).fingerprint for take in flat]
+    assert not any(probe_of(take).is_copy_of(stored[:number]) for number, take in enumerate(flat))
+    assert all(probe_of(disguise(flat[0], rng)).is_copy_of(stored) for disguise in DISGUISES)
 
 
 def test_a_steady_signers_repeats_are_not_copies(takes, fingerprints):
