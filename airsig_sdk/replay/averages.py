@@ -10,7 +10,7 @@ from airsig_sdk.arrays import Floats
 from airsig_sdk.compiled import compiled
 from airsig_sdk.replay.fingerprint import MEASURES, ROWS, Fingerprints
 
-_NEAREST = 3  # one of the two takes is sought among this many, and the other among all
+_NEAREST = 2  # one of the two takes is sought among this many, and the other among all
 _LEAST_WEIGHT = 0.25
 # An average's distance from the plane is under both of these.
 _LIMIT_RADII = 0.05
@@ -23,7 +23,7 @@ def distance_to_average(own: Fingerprints, earlier: Fingerprints) -> float:
     to_own, to_first = np.empty((2, len(earlier)))
     _cosines(flat, own[ROWS].ravel(), to_own)
     least = np.inf
-    for first in to_own.argsort()[-_NEAREST:].tolist():
+    for first in (-to_own).argpartition(min(_NEAREST, len(flat)) - 1)[:_NEAREST].tolist():
         _cosines(flat, flat[first, ROWS], to_first)
         least = min(least, _distance_to_planes(to_own, to_first, first))
     return least

@@ -19,6 +19,7 @@ from airsig_sdk.replay.rigid_fit import rigid_error
 from airsig_sdk.replay.window_fit import finalists
 
 FINGERPRINT_BYTES = math.prod(FINGERPRINT_SHAPE)
+_RIGID_EXCESS = 1.2  # the rigid fit has less freedom, and is expected to leave this many times the error
 
 
 class Probe:
@@ -42,7 +43,7 @@ class Probe:
         errors = elastic_errors(self._sums, earlier, found, poses)
         own = np.frombuffer(self.fingerprint, np.int8).reshape(FINGERPRINT_SHAPE)
         ratio = min(noise_discounted(errors) / self._limits.elastic, distance_to_average(own, earlier))
-        if min(errors.size) < self._limits.rigid:  # or the rigid fit, which has less freedom, has no chance
+        if min(errors.size) * _RIGID_EXCESS < self._limits.rigid:
             ratio = min(ratio, rigid_error(self._sums, earlier, found) / self._limits.rigid)
         return ratio
 
