@@ -10,7 +10,7 @@ from airsig_sdk.arrays import Floats
 from airsig_sdk.compiled import compiled
 from airsig_sdk.replay.fingerprint import MEASURES, ROWS, Fingerprints
 
-_NEAREST = 2  # one of the two takes is sought among this many, and the other among all
+_NEAREST = 3  # one of the two takes is sought among this many, and the other among all
 _LEAST_WEIGHT = 0.25
 # An average's distance from the plane is under both of these.
 _LIMIT_RADII = 0.05
