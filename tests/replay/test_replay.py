@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from airsig_sdk import AirSig, Matcher, Sample
+from airsig_sdk import AirSig, Sample
 from airsig_sdk.policy import Probe
 from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.simulation import Signer
@@ -14,6 +14,7 @@ from .copies import (
     before_one_camera,
     changed,
     damaged_and_mixed,
+    glitched,
     lost,
     mean_by_row,
     mixed,
@@ -22,8 +23,11 @@ from .copies import (
     trimmed,
 )
 
-# Of 30 copies among 60 takes by a very steady signer. Other damage lets none in.
-MOST_IN_30 = {damaged_and_mixed: 2, lost: 1, smoothed: 3, spliced: 1}
+# Of 30 copies among 60 takes by a very steady signer, whether or not the matcher would accept them.
+MISSED_IN_30 = {
+    "air": {damaged_and_mixed: 1, spliced: 1},
+    "pad": {damaged_and_mixed: 4, glitched: 1, lost: 1, smoothed: 9},
+}
 
 
 def probe_of(sample):
@@ -41,23 +45,11 @@ def fingerprints(takes):
     return [probe_of(take).fingerprint for take in takes]
 
 
-@pytest.fixture(scope="module")
-def gets_in(takes, fingerprints):
-    matcher = Matcher()
-    template = matcher.template(takes[:5])
-    return lambda copy: not probe_of(copy).is_copy_of(fingerprints) and matcher.match(template, copy).accepted
-
-
-@pytest.mark.parametrize("disguise", DISGUISES + DISCARDED)
-def test_a_disguised_copy_does_not_get_in(takes, gets_in, disguise):
+@pytest.mark.parametrize("disguise", [*DISGUISES, mixed, *DAMAGES, damaged_and_mixed])
+def test_disguised_and_damaged_copies_are_caught(takes, fingerprints, disguise):
     rng = np.random.default_rng(0)
-    assert not any(gets_in(disguise(take, rng)) for take in takes[::6])
-
-
-@pytest.mark.parametrize("disguise", [mixed, damaged_and_mixed, *DAMAGES])
-def test_few_mixed_or_damaged_copies_get_in(takes, gets_in, disguise):
-    rng = np.random.default_rng(0)
-    assert sum(gets_in(disguise(take, rng)) for take in takes[:30]) <= MOST_IN_30.get(disguise, 0)
+    missed = sum(not probe_of(disguise(take, rng)).is_copy_of(fingerprints) for take in takes[:30])
+    assert missed <= MISSED_IN_30[takes[0].kind].get(disguise, 0)
 
 
 @pytest.mark.parametrize("damage", DISCARDED)
