@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from datetime import datetime
@@ -184,11 +184,33 @@ class UserInfo:
     def locked(self) -> bool:
         return self.retry_after > 0
 
+    def to_dict(self) -> dict[str, Any]:
+        """As strict JSON, for an operator and never for a signer."""
+        templates = [
+            {
+                "layout": str(template.layout),
+                "takes": [{"time": _iso(take.time), "origin": take.origin.value} for take in template.takes],
+            }
+            for template in self.templates
+        ]
+        return {
+            "user": self.name,
+            "templates": templates,
+            "last_success": _iso(self.last_success),
+            "failures": self.failures,
+            "locked": self.locked,
+            "retry_after": _finite(self.retry_after),
+            "recent_scores": list(self.recent_scores),
+        }
+
 
 class Action(StrEnum):
     ENROL = "enrol"
     VERIFY = "verify"
     IDENTIFY = "identify"
+    ADD_TAKES = "add_takes"
+    RESET = "reset"
+    RENAME = "rename"
     UNLOCK = "unlock"
     DELETE = "delete"
 
@@ -201,3 +223,12 @@ class AuditEntry:
     action: Action
     user: str | None = field(repr=False)
     reason: Reason | None
+
+
+def _iso(time: datetime | None) -> str | None:
+    return time.isoformat() if time else None
+
+
+def _finite(seconds: float) -> float | None:
+    """JSON has no infinity."""
+    return None if math.isinf(seconds) else seconds

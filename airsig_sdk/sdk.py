@@ -23,6 +23,7 @@ from airsig_sdk.registry.enrolment_session import EnrolmentSession
 from airsig_sdk.registry.gallery import Gallery
 from airsig_sdk.registry.names import normal_name
 from airsig_sdk.registry.storage import open_store
+from airsig_sdk.registry.template_updater import TemplateUpdater
 from airsig_sdk.registry.warm_up import warm_up
 from airsig_sdk.results import AuditEntry, Enrolment, Identification, Quality, UserInfo, Verification
 from airsig_sdk.sample import Sample
@@ -35,7 +36,8 @@ class AirSig:
     `database` is the path of an SQLite file or a SQLAlchemy URL. `key` is 32 bytes, their 64 hexadecimal
     digits, or the `Path` of a key file. Each defaults to a file in `AIRSIG_HOME`, else in the user's data
     folder; `AIRSIG_KEY` comes before the default key file, which a server never uses. Unless `create` is
-    False, a store is made where there is none.
+    False, a store is made where there is none. Unless `adapt` is False, each accepted signature joins its
+    user's template.
 
     `source` is a camera or any iterable of `(t, tip, tail or None)`; by default, the camera that
     `airsig setup` saved. `start`, `cancel`, `detector` and `on_event` are those of `Gate`, and `timeout` is
@@ -49,6 +51,7 @@ class AirSig:
         source: Source | None = None,
         *,
         create: bool = True,
+        adapt: bool = True,
         model: Model = "default",
         security: Security = "standard",
         calibration: str | PathLike[str] | None = None,
@@ -71,7 +74,8 @@ class AirSig:
         self._store = open_store(database, key, create=create)
         self._gallery = Gallery(self._store, self.matcher)
         self._enroller = Enroller(self._store, self._gallery, self.matcher)
-        self._authenticator = Authenticator(self._store, self._gallery, self.matcher)
+        self._authenticator = Authenticator(self._store, self._gallery, self.matcher, adapt=adapt)
+        self._updater = TemplateUpdater(self._store, self._gallery, self.matcher)
         self._administrator = Administrator(self._store)
 
     def __enter__(self) -> Self:
@@ -120,6 +124,13 @@ class AirSig:
         """The enrolment that `begin_enrolment` gave this id, unless it has expired."""
         return EnrolmentSession.resume(self._store, self._enroller, id)
 
+    def add_takes(self, user: str, samples: Iterable[Sample]) -> None:
+        """Add takes that the app vouches for, as after a log-in by another factor, to a user's template.
+
+        They need not match it, so whoever wrote them can sign in afterwards.
+        """
+        self._updater.add_takes(user, samples)
+
     def verify(self, sample: Sample, user: str | None = None) -> Verification:
         """Check the claim in `user`, or else in `sample.user`."""
         return self._authenticator.verify(sample, user)
@@ -143,6 +154,10 @@ class AirSig:
     def takes(self, user: str) -> list[Sample]:
         """For an operator: the signatures in a user's templates. Never show them to a signer."""
         return self._administrator.takes(user)
+
+    def reset(self, user: str) -> bool:
+        """For an operator: return a user to the enrolled takes, and say whether there is such a user."""
+        return self._updater.reset(user)
 
     def unlock(self, user: str) -> bool:
         """For an operator: end a user's lockout, and say whether there is such a user."""

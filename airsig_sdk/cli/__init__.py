@@ -18,12 +18,14 @@ from airsig_sdk.cli.gestures import gestures
 from airsig_sdk.cli.identify import identify
 from airsig_sdk.cli.output import ERROR, reporting_errors
 from airsig_sdk.cli.reproduce import reproduce
+from airsig_sdk.cli.reset import reset
 from airsig_sdk.cli.setup import setup
 from airsig_sdk.cli.studio import studio
 from airsig_sdk.cli.track import track
 from airsig_sdk.cli.train import train
 from airsig_sdk.cli.unlock import unlock
 from airsig_sdk.cli.upkeep import backup, export, restore, rotate_key
+from airsig_sdk.cli.user import user
 from airsig_sdk.cli.users import users
 from airsig_sdk.cli.verify import verify
 
@@ -41,8 +43,10 @@ for command in (
     verify,
     identify,
     users,
+    user,
     delete,
     unlock,
+    reset,
     audit,
     export,
     backup,

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from airsig_sdk.errors import UsageError
 from airsig_sdk.matching import Matcher
-from airsig_sdk.policy import Failures, Fit, Probe, fit, judge, threshold_offset
+from airsig_sdk.policy import Failures, Fit, Probe, adaptation, fit, judge, threshold_offset
 from airsig_sdk.preprocessing import Preprocessed, preprocess
 from airsig_sdk.registry.attempt_log import AttemptLog, digest_of
 from airsig_sdk.registry.audit_entries import entry
@@ -19,6 +19,7 @@ from airsig_sdk.registry.gallery import Enrolled, Gallery, Hit, Search
 from airsig_sdk.registry.names import normal_name
 from airsig_sdk.registry.record import FINGERPRINT_VERSION
 from airsig_sdk.registry.storage import store_call
+from airsig_sdk.registry.template_updater import save_update
 from airsig_sdk.results import Action, Candidate, Identification, Reason, Verification
 from airsig_sdk.sample import Layout, Sample, require_sample
 from enrolment_db import Attempts, DamagedError, Store, UnknownName
@@ -33,14 +34,19 @@ class _Refusal(NamedTuple):
 class _Passed(NamedTuple):
     """A sample that matches a template, and is accepted unless it is a copy or the user is locked."""
 
-    score: float
+    hit: Hit
     probe: Probe
-    enrolled: Enrolled
+
+    @property
+    def score(self) -> float:
+        return self.hit.match.score
 
 
 class Authenticator:
-    def __init__(self, store: Store, gallery: Gallery, matcher: Matcher) -> None:
-        self._store, self._gallery, self._matcher = store, gallery, matcher
+    """With `adapt`, each accepted signature joins its user's template."""
+
+    def __init__(self, store: Store, gallery: Gallery, matcher: Matcher, *, adapt: bool = True) -> None:
+        self._store, self._gallery, self._matcher, self._adapt = store, gallery, matcher, adapt
 
     @store_call
     def verify(self, sample: Sample, user: str | None = None) -> Verification:
@@ -60,7 +66,7 @@ class Authenticator:
                     found = if_unknown
                 elif enrolled and not attempts.holds(enrolled.record):
                     continue  # changed while it was matched
-                reason, wait = _decide(attempts, Action.VERIFY, sample, found)
+                reason, wait = self._decide(attempts, Action.VERIFY, sample, found)
             score = 0.0 if reason is Reason.LOCKED else found.score or 0.0
             return Verification(reason, score, name if reason is Reason.ACCEPTED else None, wait)
 
@@ -81,11 +87,11 @@ class Authenticator:
             found: _Passed | _Refusal = _Refusal(Reason.NO_MATCH, True, best.match.score)
             if best_fit is Fit.CLEAR:
                 probe = Probe(take.in_layout(best.enrolled.template.layout))
-                found = _Passed(best.match.score, probe, best.enrolled)
+                found = _Passed(best, probe)
             with self._store.attempts(best.user) as attempts:
                 if attempts is None or not attempts.holds(best.enrolled.record):
                     continue  # deleted or changed while it was matched
-                reason, wait = _decide(attempts, Action.IDENTIFY, sample, found)
+                reason, wait = self._decide(attempts, Action.IDENTIFY, sample, found)
             if reason is Reason.LOCKED:
                 return Identification(reason, retry_after=wait)
             named = best.user if reason is Reason.ACCEPTED else None
@@ -96,10 +102,8 @@ class Authenticator:
         if reason := _why_incomparable(take.sample, template.layout):
             return _Refusal(reason)
         take = take.in_layout(template.layout)
-        match = self._matcher.compare(template, self._matcher.scorer.encode(take))
-        if not match:
-            return _Refusal(Reason.NO_MATCH, True, match.score)
-        return _Passed(match.score, Probe(take), enrolled)
+        hit = self._gallery.compare(enrolled, self._matcher.scorer.encode(take))
+        return _Passed(hit, Probe(take)) if hit.match else _Refusal(Reason.NO_MATCH, True, hit.match.score)
 
     def _as_for_a_user(self, sample: Sample) -> _Refusal:
         """The refusal for an unknown name. It counts and reads as for a user of the usual input."""
@@ -127,30 +131,44 @@ class Authenticator:
         self._store.note(entry(action, reason))
         return reason
 
+    def _decide(
+        self, attempts: Attempts | UnknownName, action: Action, sample: Sample, found: _Passed | _Refusal
+    ) -> tuple[Reason, float]:
+        """Apply the lockout and the replay check, save the outcome, and give it with the seconds to wait."""
+        now, digest = time.time(), digest_of(sample)
+        log = AttemptLog.read(attempts.state, now)
+        if log.failures.wait(now):
+            found = _Refusal(Reason.LOCKED)
+        if isinstance(found, _Passed):
+            if (
+                isinstance(attempts, Attempts)
+                and digest not in log.accepted
+                and not _is_copy(found, attempts)
+            ):
+                log.add_success(digest, found.score, now)
+                spent = FINGERPRINT_VERSION, found.probe.fingerprint
+                attempts.save(log.to_bytes(), remember=spent, audit=entry(action, Reason.ACCEPTED))
+                if self._adapt and adaptation.teaches(found.score, self._matcher.threshold):
+                    self._learn(attempts, sample, found)
+                return Reason.ACCEPTED, 0.0
+            found = _Refusal(Reason.REPLAY, is_guess=True)
+        if found.is_guess:
+            log.add_failure(digest, found.score, now)
+        attempts.save(log.to_bytes(), audit=entry(action, found.reason))
+        return found.reason, log.failures.wait(now)
 
-def _decide(
-    attempts: Attempts | UnknownName, action: Action, sample: Sample, found: _Passed | _Refusal
-) -> tuple[Reason, float]:
-    """Apply the lockout and the replay check, save the outcome, and give it with the seconds to wait."""
-    now, digest = time.time(), digest_of(sample)
-    log = AttemptLog.read(attempts.state, now)
-    if log.failures.wait(now):
-        found = _Refusal(Reason.LOCKED)
-    if isinstance(found, _Passed):
-        if isinstance(attempts, Attempts) and digest not in log.accepted and not _is_copy(found, attempts):
-            log.add_success(digest, found.score, now)
-            spent = FINGERPRINT_VERSION, found.probe.fingerprint
-            attempts.save(log.to_bytes(), remember=spent, audit=entry(action, Reason.ACCEPTED))
-            return Reason.ACCEPTED, 0.0
-        found = _Refusal(Reason.REPLAY, is_guess=True)
-    if found.is_guess:
-        log.add_failure(digest, found.score, now)
-    attempts.save(log.to_bytes(), audit=entry(action, found.reason))
-    return found.reason, log.failures.wait(now)
+    def _learn(self, attempts: Attempts, sample: Sample, passed: _Passed) -> None:
+        hit = passed.hit
+        new = hit.enrolled.stored.with_compared(
+            self._matcher, hit.features, hit.distances, passed.probe.fingerprint
+        )
+        save_update(attempts, self._matcher, hit.enrolled, new, {new.added[-1]: sample})
 
 
 def _is_copy(passed: _Passed, attempts: Attempts) -> bool:
-    return passed.probe.is_copy_of([passed.enrolled.fingerprints, attempts.history(FINGERPRINT_VERSION)])
+    return passed.probe.is_copy_of(
+        [passed.enrolled.stored.fingerprints, attempts.history(FINGERPRINT_VERSION)]
+    )
 
 
 def _why_incomparable(sample: Sample, layout: Layout) -> Reason | None:

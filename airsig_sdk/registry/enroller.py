@@ -53,7 +53,7 @@ class Enroller:
             if enrolled := self._gallery.get(user, modality):
                 with self._store.attempts(user) as attempts:
                     if attempts is not None:
-                        for fingerprint in split_fingerprints(enrolled.fingerprints):
+                        for fingerprint in split_fingerprints(enrolled.stored.fingerprints):
                             attempts.save(remember=(FINGERPRINT_VERSION, fingerprint))
 
     @store_call

@@ -14,8 +14,9 @@ from airsig_sdk.preprocessing import Preprocessed, preprocess
 from airsig_sdk.registry.audit_entries import entry
 from airsig_sdk.registry.enroller import Enroller, check_replace
 from airsig_sdk.registry.names import normal_name
-from airsig_sdk.registry.record import decode_takes, encode_takes, parts
+from airsig_sdk.registry.record import decode_takes, encode_takes
 from airsig_sdk.registry.storage import store_call
+from airsig_sdk.registry.stored_template import parts
 from airsig_sdk.results import Action, Enrolment, EnrolmentProgress, Flaw
 from airsig_sdk.sample import Layout, Sample, require_sample
 from enrolment_db import PendingEnrolment, Store

@@ -1,6 +1,5 @@
 """The enrolled templates, as the store has them now and in the current model's terms."""
 
-import dataclasses
 import logging
 import threading
 from collections import defaultdict
@@ -9,21 +8,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import SampleError
 from airsig_sdk.matching import Matcher, Template
 from airsig_sdk.matching.alignment import Frames
 from airsig_sdk.matching.sketch import sketch
 from airsig_sdk.modality import MODALITIES, Modality
 from airsig_sdk.preprocessing import Preprocessed
-from airsig_sdk.registry.record import (
-    decode_takes,
-    decode_template,
-    fingerprints_in,
-    layout_in,
-    layout_of,
-    parts,
-)
 from airsig_sdk.registry.search_index import SearchIndex
+from airsig_sdk.registry.stored_template import StoredTemplate, layout_in, layout_of, parts
 from airsig_sdk.results import Match
 from airsig_sdk.sample import Layout
 from enrolment_db import Changes, DamagedError, Record, StorageError, Store
@@ -38,15 +31,22 @@ FIRST_LOOK, _CLEAR_LEAD = 4, 20.0
 
 @dataclass(frozen=True)
 class Enrolled:
-    template: Template  # without its takes
+    stored: StoredTemplate
     record: Record
-    fingerprints: bytes = field(repr=False)  # of the takes, to know their copies by
+
+    @property
+    def template(self) -> Template:
+        return self.stored.template
 
 
 @dataclass(frozen=True)
 class Hit:
+    """A probe compared with a user's template."""
+
     match: Match
     enrolled: Enrolled
+    features: Frames = field(repr=False)  # the probe's
+    distances: Floats = field(repr=False)  # from the template's references
 
     @property
     def user(self) -> str:
@@ -78,6 +78,11 @@ class Gallery:
             if enrolled := self._enrolled(record):  # else it was replaced or deleted during a rebuild
                 return enrolled
         return None
+
+    def compare(self, enrolled: Enrolled, probe: Frames) -> Hit:
+        distances = self._matcher.scorer.distances(enrolled.template.references, [probe])
+        match = self._matcher.decide(enrolled.template, distances)
+        return Hit(match, enrolled, probe, distances.totals[:, 0])
 
     def usual_layout(self, modality: Modality) -> Layout | None:
         """The layout of the newest template of this modality, or else of another. None if there is none."""
@@ -111,7 +116,7 @@ class Gallery:
         hits: list[Hit] = []
         for length in (FIRST_LOOK, SHORTLIST):
             while ids := list(islice(ranked, length - len(hits))):
-                hits += [Hit(self._matcher.compare(one.template, probe), one) for one in self._readable(ids)]
+                hits += [self.compare(one, probe) for one in self._readable(ids)]
             if len(hits) < length or _has_clear_leader(hits):
                 break
         return hits
@@ -164,17 +169,17 @@ class Gallery:
 
     def _enrolled(self, record: Record) -> Enrolled | None:
         """Rebuilt from the takes if another model made it; None if they are gone by then."""
-        if template := decode_template(self._matcher, record.template):
-            return Enrolled(template, record, fingerprints_in(record.template, template))
+        if stored := StoredTemplate.from_bytes(self._matcher, record.template):
+            return Enrolled(stored, record)
         if (takes := self._store.takes(record)) is None:
             return None
         try:
-            made = parts(self._matcher, self._matcher.template(decode_takes(takes[0])))
+            stored = StoredTemplate.rebuilt(self._matcher, *takes)
         except SampleError as error:
             raise DamagedError(f"this user's takes cannot be used, so enrol them again: {error}") from None
         with suppress(StorageError):  # saving only spares the next rebuild
-            self._store.rewrite(record, made.summary, made.template)
-        return self._enrolled(dataclasses.replace(record, template=made.template))
+            self._store.rewrite(record, stored.summary(self._matcher), stored.to_bytes(self._matcher))
+        return Enrolled(stored, record)
 
 
 def _has_clear_leader(hits: list[Hit]) -> bool:

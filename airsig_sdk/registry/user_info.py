@@ -4,7 +4,8 @@ import time
 from datetime import UTC, datetime
 
 from airsig_sdk.registry.attempt_log import AttemptLog
-from airsig_sdk.registry.record import decode_takes, layout_of
+from airsig_sdk.registry.record import decode_takes
+from airsig_sdk.registry.stored_template import layout_of
 from airsig_sdk.results import Origin, TakeInfo, TemplateInfo, UserInfo
 from airsig_sdk.sample import Sample
 from enrolment_db import UserData, WholeRecord

@@ -6,8 +6,8 @@ from airsig_sdk.modality import Kind
 from airsig_sdk.policy import Probe, judge
 from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.registry.gallery import Gallery
-from airsig_sdk.registry.record import decode_template, fingerprints_in, parts
 from airsig_sdk.registry.storage import store_call
+from airsig_sdk.registry.stored_template import StoredTemplate
 
 
 @store_call
@@ -20,10 +20,11 @@ def warm_up(matcher: Matcher, gallery: Gallery) -> None:
         *takes, attempt = (preprocess(signer.sign()) for _ in range(4))
         judge(attempt)
         template, probe = matcher.template_of(takes), scorer.encode(attempt)
-        stored = parts(matcher, template).template
+        made = StoredTemplate.of(template)
         # Through its stored form, as arrays that were read from bytes may need code of their own.
-        scorer.distances((decode_template(matcher, stored) or template).references, [probe])
-        Probe(attempt).is_copy_of([fingerprints_in(stored, template)])
+        stored = StoredTemplate.from_bytes(matcher, made.to_bytes(matcher)) or made
+        stored.with_take(matcher, attempt).summary(matcher)
+        Probe(attempt).is_copy_of([stored.fingerprints])
         index = Index()
         index.add([0], [sketch(scorer, template.references).to_bytes()])
         index.nearest(sketch(scorer, [probe]))

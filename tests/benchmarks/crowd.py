@@ -12,7 +12,7 @@ import numpy as np
 
 from airsig_sdk import Matcher, Sample
 from airsig_sdk.errors import EnrolmentError
-from airsig_sdk.registry.record import parts
+from airsig_sdk.registry.stored_template import parts
 from airsig_sdk.simulation import Signer
 
 SIGNERS, TAKES, BATCH = 2000, 2, 250

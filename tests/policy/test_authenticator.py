@@ -190,7 +190,8 @@ def test_an_operator_sees_how_a_user_fares(sdk, takes, stranger, signatures):
     user = sdk.user("ada")
     assert (user.kinds, user.failures, user.locked) == (("air", "pad"), 5, True)
     assert user.recent_scores == pytest.approx([result.score for result in results], abs=0.01)
-    assert [take.origin for template in user.templates for take in template.takes] == ["enrolled"] * 8
+    origins = [take.origin for template in user.templates for take in template.takes]
+    assert origins == ["enrolled"] * 5 + ["accepted"] + ["enrolled"] * 3
     assert user.templates[0].takes[0].time <= user.last_success
     assert "ada" not in repr(user) and sdk.user("nobody") is None
 

@@ -9,8 +9,9 @@ from airsig_sdk.modality import AIR
 from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.registry import search_index as module
 from airsig_sdk.registry.gallery import FIRST_LOOK, SHORTLIST, Gallery
-from airsig_sdk.registry.record import decode_template, encode_takes, parts
+from airsig_sdk.registry.record import encode_takes
 from airsig_sdk.registry.storage import open_store
+from airsig_sdk.registry.stored_template import StoredTemplate, parts
 from enrolment_db import DamagedError, Parts, StorageError
 
 CROWD = SHORTLIST + 4
@@ -131,7 +132,7 @@ def test_templates_of_another_model_are_rebuilt_and_saved(gallery, store, matche
     template, probe = people["user 0"]
     assert matcher.match(gallery.get("user 0", AIR).template, probe) == matcher.match(template, probe)
     assert first(gallery, people["user 1"][1]) == "user 1"
-    assert decode_template(matcher, store.get("user 1", "air").template)
+    assert StoredTemplate.from_bytes(matcher, store.get("user 1", "air").template)
     store.takes = unused
     assert first(Gallery(store, matcher), people["user 1"][1]) == "user 1"
 

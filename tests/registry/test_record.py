@@ -3,7 +3,8 @@ import struct
 import numpy as np
 
 from airsig_sdk import Matcher, Sample
-from airsig_sdk.registry.record import decode_takes, decode_template, encode_takes, parts
+from airsig_sdk.registry.record import decode_takes, encode_takes
+from airsig_sdk.registry.stored_template import StoredTemplate, parts
 
 
 def test_samples_come_back_exactly_and_without_their_claim():
@@ -28,7 +29,7 @@ def test_a_template_is_read_only_by_the_model_that_made_it(signatures):
     matcher, (*takes, probe) = Matcher(), signatures(1, "pad")
     template = matcher.template(takes)
     data = parts(matcher, template).template
-    stored = decode_template(matcher, data)
+    stored = StoredTemplate.from_bytes(matcher, data).template
     assert (stored.layout, matcher.match(stored, probe)) == (template.layout, matcher.match(template, probe))
     assert not matcher.match(stored, Sample(probe.tip))
-    assert decode_template(Matcher(model="simulated"), data) is None
+    assert StoredTemplate.from_bytes(Matcher(model="simulated"), data) is None

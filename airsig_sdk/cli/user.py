@@ -1,0 +1,35 @@
+import math
+from collections import Counter
+from datetime import datetime
+
+from airsig_sdk.cli.options import Database, Json, KeyFile, User
+from airsig_sdk.cli.output import report
+from airsig_sdk.cli.session import open_sdk
+from airsig_sdk.errors import UsageError
+from airsig_sdk.results import TemplateInfo
+
+
+def user(user: User, database: Database = None, key_file: KeyFile = None, as_json: Json = False) -> None:
+    """Show a user's takes, lock state and recent scores. Falling scores mean a weakening signature."""
+    with open_sdk(database, key_file) as sdk:
+        if (info := sdk.user(user)) is None:
+            raise UsageError("no user has that name")
+    wait = "until airsig unlock" if math.isinf(info.retry_after) else f"for {info.retry_after:.0f} s"
+    lines = [
+        f"user: {info.name}",
+        *map(_takes, info.templates),
+        f"last success: {_when(info.last_success, 'never')}",
+        f"failures in a row: {info.failures}" + (f" (locked {wait})" if info.locked else ""),
+        f"recent scores, oldest first: {' '.join(f'{score:.0f}' for score in info.recent_scores) or 'none'}",
+    ]
+    report(info.to_dict(), lines, as_json=as_json)
+
+
+def _takes(template: TemplateInfo) -> str:
+    counts = Counter(take.origin for take in template.takes)
+    origins = ", ".join(f"{count} {origin}" for origin, count in counts.items())
+    return f"takes ({template.layout}): {origins}; newest {_when(template.takes[-1].time, 'undated')}"
+
+
+def _when(time: datetime | None, otherwise: str) -> str:
+    return f"{time:%Y-%m-%dT%H:%M:%SZ}" if time else otherwise

@@ -1,0 +1,49 @@
+"""How a template follows its owner: which takes join it, and which of them it keeps."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from airsig_sdk.arrays import Floats
+from airsig_sdk.matching import Scorer, Template
+from airsig_sdk.matching.alignment import Frames
+
+# The newest this many added takes are kept. The enrolled ones always stay, so a forger cannot push them out.
+ADDED_TAKES = 5
+# Added takes may widen the enrolled takes' tolerance by at most this factor. Without a limit, one take that
+# is unlike the rest would let strangers in.
+MOST_WIDENING = 1.2
+
+
+def teaches(score: float, threshold: float) -> bool:
+    """Whether an accepted signature joins the template. Asking for a margin turns more owners away."""
+    return score >= threshold
+
+
+def with_take(
+    scorer: Scorer, template: Template, enrolled: int, features: Frames, distances: Floats
+) -> tuple[Template, list[int]]:
+    """Add a take, given its distances from the references, of which the first `enrolled` are enrolled.
+
+    Also gives which of the references, with the take as the last, the new template has.
+    """
+    references, count = [*template.references, features], len(template.references)
+    apart = np.zeros((count + 1, count + 1))
+    apart[:count, :count] = template.distances
+    apart[count, :count] = apart[:count, count] = distances
+    kept = [*range(enrolled), *newest(range(enrolled, count + 1))]
+    grown = scorer.template(template.layout, [references[one] for one in kept], apart[np.ix_(kept, kept)])
+    limit = MOST_WIDENING * as_enrolled(scorer, template, enrolled).tolerance
+    return replace(grown, tolerance=min(grown.tolerance, limit)), kept
+
+
+def as_enrolled(scorer: Scorer, template: Template, enrolled: int) -> Template:
+    """The template of its first `enrolled` references alone."""
+    apart = template.distances[:enrolled, :enrolled]
+    return scorer.template(template.layout, template.references[:enrolled], apart)
+
+
+def newest(added: Sequence[int]) -> Sequence[int]:
+    """Those that are kept, of added takes that are listed oldest first."""
+    return added[max(len(added) - ADDED_TAKES, 0) :]

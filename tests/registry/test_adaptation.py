@@ -1,0 +1,149 @@
+"""Templates that follow their owner, through `AirSig` on a real store."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from airsig_sdk import AirSig, EnrolmentError, Sample, StoreError, UsageError
+from airsig_sdk.cli import app
+from airsig_sdk.registry import stored_template
+from airsig_sdk.simulation import Signer
+from enrolment_db import Attempts, StorageError, new_key
+
+
+@pytest.fixture(scope="module")
+def takes():
+    signer = Signer(1, variation=0.6)
+    return [signer.sign() for _ in range(16)]
+
+
+@pytest.fixture
+def sdk(takes):
+    with AirSig() as sdk:
+        sdk.enrol("ada", takes[:5])
+        yield sdk
+
+
+def held(sdk, takes):
+    """Which of the takes are in the template."""
+    tips = [take.tip.tobytes() for take in takes]
+    return [tips.index(take.tip.tobytes()) for take in sdk.takes("ada")]
+
+
+def origins(sdk):
+    return [take.origin for take in sdk.user("ada").templates[0].takes]
+
+
+def score(database, key, sample, **options):
+    with AirSig(database, key, adapt=False, security=200, **options) as sdk:
+        return sdk.verify(sample, "ada").score
+
+
+def test_the_enrolled_takes_stay_with_the_newest_five_accepted(database, key, takes):
+    with AirSig(database, key) as sdk:
+        sdk.enrol("ada", takes[:5])
+        assert all(sdk.verify(take, "ada") for take in takes[5:9]) and all(map(sdk.identify, takes[9:12]))
+        assert held(sdk, takes) == [0, 1, 2, 3, 4, 7, 8, 9, 10, 11]
+        assert origins(sdk) == ["enrolled"] * 5 + ["accepted"] * 5
+        anew = sdk.matcher.match(sdk.matcher.template(sdk.takes("ada")), takes[12])
+        assert sdk.verify(takes[12], "ada").score == pytest.approx(anew.score, abs=0.01)
+        assert sdk.verify(takes[5], "ada").reason == "replay"
+
+
+def test_replays_ties_and_rejected_takes_teach_nothing(sdk, takes, grace):
+    sdk.enrol("twin", takes[:5])
+    results = [sdk.verify(takes[0], "ada"), sdk.verify(grace[0], "ada"), sdk.identify(takes[5])]
+    assert [result.reason for result in results] == ["replay", "no_match", "no_match"]
+    assert len(sdk.takes("ada")) == len(sdk.takes("twin")) == 5
+
+
+def test_without_adapt_nothing_is_learnt_and_what_was_learnt_is_used(sdk, takes, grace):
+    sdk.add_takes("ada", grace[:4])
+    with AirSig(adapt=False) as fixed:
+        assert fixed.verify(grace[4], "ada") and fixed.identify(takes[5])
+    assert origins(sdk) == ["enrolled"] * 5 + ["vouched"] * 4
+
+
+def test_an_attempt_whose_update_fails_is_not_accepted(sdk, takes, monkeypatch):
+    def fail(*_, **__):
+        raise StorageError("the disk is full")
+
+    with monkeypatch.context() as patch, pytest.raises(StoreError):
+        patch.setattr(Attempts, "update", fail)
+        sdk.verify(takes[5], "ada")
+    assert sdk.user("ada").last_success is None and sdk.verify(takes[5], "ada")
+
+
+def test_parallel_attempts_each_teach(database, key, takes):
+    with AirSig(database, key) as sdk, ThreadPoolExecutor(5) as pool:
+        sdk.enrol("ada", takes[:5])
+        assert all(pool.map(lambda take: sdk.verify(take, "ada"), takes[5:10]))
+        assert sorted(held(sdk, takes)) == list(range(10))
+
+
+def test_added_takes_survive_a_rebuild_a_backup_and_a_rotation(database, key, takes, tmp_path, monkeypatch):
+    with AirSig(database, key) as sdk:
+        sdk.enrol("ada", takes[:5])
+        assert all(sdk.verify(take, "ada") for take in takes[5:12])
+        learnt = score(database, key, takes[15])
+        assert score(database, key, takes[15], model="simulated") != learnt
+        monkeypatch.setattr(stored_template, "DERIVATION", 0)
+        sdk.rotate_key(key := new_key())
+        assert score(database, key, takes[15]) == pytest.approx(learnt, abs=0.01)
+        sdk.backup(tmp_path / "backup")
+    with AirSig(tmp_path / "copy.db", key) as copy:
+        copy.restore(tmp_path / "backup")
+        assert score(tmp_path / "copy.db", key, takes[15]) == pytest.approx(learnt, abs=0.01)
+        assert copy.verify(takes[12], "ada") and held(copy, takes)[5:] == [8, 9, 10, 11, 12]
+        copy.export("ada", tmp_path / "export")
+    details = json.loads((tmp_path / "export" / "user.json").read_text())["take_details"]
+    assert details["air-10.csv"]["origin"] == "accepted"
+    np.testing.assert_allclose(Sample.read(tmp_path / "export" / "air-10.csv").tip, takes[12].tip)
+
+
+def test_vouched_takes_may_be_far_and_are_spent_and_a_reset_undoes_them(sdk, takes, grace):
+    before = score(None, None, takes[15])
+    assert not sdk.verify(grace[0], "ada")
+    sdk.add_takes("ada", grace[:4])
+    assert sdk.verify(grace[0], "ada").reason == "replay"
+    assert sdk.identify(grace[4]).user == "ada" and sdk.verify(takes[5], "ada")
+    assert sdk.reset("ada") and not sdk.reset("nobody")
+    assert held(sdk, takes) == [0, 1, 2, 3, 4] and score(None, None, takes[15]) == before
+    assert [sdk.verify(take, "ada").reason for take in (grace[5], takes[5])] == ["no_match", "replay"]
+    assert {"add_takes", "reset"} < {entry.action for entry in sdk.audit("ada")}
+
+
+def test_far_takes_let_no_stranger_in(sdk, signatures):
+    sdk.add_takes("ada", [signatures(seed)[0] for seed in range(10, 17)])
+    assert len(sdk.takes("ada")) == 10
+    for seed in range(20, 30):
+        assert sdk.verify(signatures(seed)[0], "ada").score < 30 and sdk.unlock("ada")
+
+
+def test_one_unfit_vouched_take_stops_them_all(sdk, takes, signatures):
+    assert sdk.verify(takes[5], "ada")
+    line = Sample(np.linspace([0, 0, 0], [1, 1, 0], 100))
+    unfit = [line, Sample(takes[7].tip), signatures(1, "pad")[0], takes[0], takes[5], takes[6]]
+    for take, flaw in zip(unfit, ["line", *["other_layout"] * 2, *["duplicate"] * 3], strict=True):
+        with pytest.raises(EnrolmentError) as refused:
+            sdk.add_takes("ada", [takes[6], take])
+        assert (refused.value.take, refused.value.flaw) == (2, flaw)
+    for user, samples in [("ada", []), ("ada", takes[6]), ("nobody", [takes[6]])]:
+        with pytest.raises(UsageError):
+            sdk.add_takes(user, samples)
+    assert len(sdk.takes("ada")) == 6 and sdk.verify(takes[6], "ada")
+
+
+def test_an_operator_sees_and_resets_a_user_on_the_command_line(sdk, takes):
+    def airsig(*arguments):
+        return CliRunner().invoke(app, arguments)
+
+    accepted = sdk.verify(takes[5], "ada")
+    shown = airsig("user", "ada").stdout
+    assert "5 enrolled, 1 accepted" in shown and f"first: {accepted.score:.0f}" in shown
+    assert airsig("reset", "ada").exit_code == 0
+    assert len(json.loads(airsig("user", "ada", "--json").stdout)["templates"][0]["takes"]) == 5
+    assert airsig("user", "nobody").exit_code == airsig("reset", "nobody").exit_code == 2
