@@ -18,19 +18,16 @@ from airsig_sdk.errors import (
     StoreKeyError,
     UsageError,
 )
+from airsig_sdk.reports import Action, AuditEntry, Health, Origin, UserInfo
 from airsig_sdk.results import (
-    Action,
-    AuditEntry,
     Candidate,
     Enrolment,
     EnrolmentProgress,
     Flaw,
     Identification,
     Match,
-    Origin,
     Quality,
     Reason,
-    UserInfo,
     Verification,
 )
 from airsig_sdk.sample import Kind, Layout, Sample
@@ -55,6 +52,7 @@ __all__ = [
     "EnrolmentProgress",
     "Flaw",
     "FormatError",
+    "Health",
     "Identification",
     "Kind",
     "Layout",

@@ -1,19 +1,15 @@
-"""What the SDK answers. Each result is truthy only when it lets someone in.
-
-Names are left out of every repr, since a repr ends up in logs.
-"""
+"""What the SDK answers. Names are left out of every repr, since a repr ends up in logs."""
 
 from __future__ import annotations
 
+import json
 import math
-from dataclasses import dataclass, field
+from dataclasses import FrozenInstanceError, dataclass, field, fields
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from datetime import datetime
-
-    from airsig_sdk.sample import Kind, Layout
+    from airsig_sdk.sample import Layout
 
 
 @dataclass(frozen=True)
@@ -50,24 +46,60 @@ class Flaw(StrEnum):
     DISAGREES = "disagrees"
 
 
-@dataclass(frozen=True)
-class Quality:
-    """One take judged by itself: truthy when it is fit to use."""
+@dataclass(init=False, repr=False, eq=False)
+class Result:
+    """An answer for a signer, truthy when `accepted`.
 
-    flaw: Flaw | None = None
-    message: str = "the take is fit to use"
+    Web frameworks send a dataclass's fields, so only what the signer may see is a field. Scores, reasons
+    and names are plain attributes.
+    """
+
+    accepted: bool
+    message: str
+
+    def __init__(self, accepted: bool, message: str, **others: object) -> None:
+        vars(self).update(accepted=accepted, message=message, **others)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What is safe to send to the signer, in JSON's own types."""
+        return json.loads(json.dumps({one.name: getattr(self, one.name) for one in fields(self)}))
 
     def __bool__(self) -> bool:
-        return self.flaw is None
+        return self.accepted
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise FrozenInstanceError(f"cannot assign to {name}")
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(vars(self).items()))
+
+    def __repr__(self) -> str:
+        shown = (f"{name}={value!r}" for name, value in vars(self).items() if name != "user")
+        return f"{type(self).__name__}({', '.join(shown)})"
 
 
-@dataclass(frozen=True)
-class Enrolment:
+@dataclass(init=False, repr=False, eq=False)
+class Quality(Result):
+    """One take judged by itself: accepted when it is fit to use."""
+
+    flaw: Flaw | None
+
+    def __init__(self, flaw: Flaw | None = None, message: str = "the take is fit to use") -> None:
+        super().__init__(flaw is None, message, flaw=flaw)
+
+
+class Enrolment(Result):
     """What was enrolled. `scores` has each take's score against the other takes."""
 
-    user: str = field(repr=False)
+    user: str
     layout: Layout
     scores: tuple[float, ...]
+
+    def __init__(self, user: str, layout: Layout, scores: tuple[float, ...]) -> None:
+        super().__init__(True, "Enrolled.", user=user, layout=layout, scores=scores)
 
     @property
     def takes(self) -> int:
@@ -79,19 +111,34 @@ class Enrolment:
         return sum(self.scores) / self.takes
 
 
-@dataclass(frozen=True)
-class EnrolmentProgress:
-    """An enrolment after a take: it has `takes` of the `needed`. `flaw` says why it did not advance."""
+@dataclass(init=False, repr=False, eq=False)
+class EnrolmentProgress(Result):
+    """An enrolment after a take: it has `takes` of the `needed`. `flaw` says why the take is not accepted.
+
+    Once it is `done`, `enrolment` is what was stored.
+    """
 
     takes: int
     needed: int
-    message: str  # for the signer
-    flaw: Flaw | None = None
-    enrolment: Enrolment | None = None  # once the template is stored
+    done: bool
+    flaw: Flaw | None
+
+    def __init__(
+        self,
+        takes: int,
+        needed: int,
+        message: str,
+        flaw: Flaw | None = None,
+        enrolment: Enrolment | None = None,
+    ) -> None:
+        done = enrolment is not None
+        super().__init__(
+            flaw is None, message, takes=takes, needed=needed, done=done, flaw=flaw, enrolment=enrolment
+        )
 
     @property
-    def done(self) -> bool:
-        return self.enrolment is not None
+    def enrolment(self) -> Enrolment | None:
+        return vars(self)["enrolment"]
 
 
 # Every other refusal can arise only for a name that exists, or only for one that does not: all read alike.
@@ -101,33 +148,30 @@ _MESSAGES = {
 }
 
 
-@dataclass(frozen=True)
-class Decision:
-    """`user` is who was let in, if anyone. `score` is 0 where nothing was compared."""
+class Decision(Result):
+    """`user` is who was let in, if anyone. `score` is 0 where nothing was compared.
+
+    `message` never tells whether a name exists.
+    """
 
     reason: Reason
-    score: float = 0.0
-    user: str | None = field(default=None, repr=False)
-    retry_after: float = 0.0  # seconds; infinite when only an operator can unlock
+    score: float
+    user: str | None
+    retry_after: float  # seconds; infinite when only an operator can unlock
 
-    @property
-    def accepted(self) -> bool:
-        return self.reason is Reason.ACCEPTED
-
-    @property
-    def message(self) -> str:
-        """The one field that is safe to show the signer: it never tells whether a name exists."""
-        if math.isinf(self.retry_after):
-            return "Too many failed attempts. Please ask for the account to be unlocked."
-        if self.retry_after:
-            return "Too many failed attempts. Please wait, then try again."
-        return _MESSAGES.get(self.reason, "Signature not recognised.")
-
-    def __bool__(self) -> bool:
-        return self.accepted
+    def __init__(
+        self, reason: Reason, score: float = 0.0, user: str | None = None, retry_after: float = 0.0
+    ) -> None:
+        message = _MESSAGES.get(reason, "Signature not recognised.")
+        if math.isinf(retry_after):
+            message = "Too many failed attempts. Please ask for the account to be unlocked."
+        elif retry_after:
+            message = "Too many failed attempts. Please wait, then try again."
+        super().__init__(
+            reason is Reason.ACCEPTED, message, reason=reason, score=score, user=user, retry_after=retry_after
+        )
 
 
-@dataclass(frozen=True)
 class Verification(Decision):
     """The answer to a claim."""
 
@@ -138,97 +182,18 @@ class Candidate:
     score: float
 
 
-@dataclass(frozen=True)
 class Identification(Decision):
     """Who signed. `candidates` are the nearest users who are not locked, best first, let in or not."""
 
-    candidates: tuple[Candidate, ...] = ()
+    candidates: tuple[Candidate, ...]
 
-
-class Origin(StrEnum):
-    """How a take came into a template."""
-
-    ENROLLED = "enrolled"
-    ACCEPTED = "accepted"
-    VOUCHED = "vouched"
-
-
-@dataclass(frozen=True)
-class TakeInfo:
-    time: datetime | None  # None if release 0.1 enrolled it
-    origin: Origin
-
-
-@dataclass(frozen=True)
-class TemplateInfo:
-    layout: Layout
-    takes: tuple[TakeInfo, ...]
-
-
-@dataclass(frozen=True)
-class UserInfo:
-    """What an operator may know of a user. It holds no signature."""
-
-    name: str = field(repr=False)
-    templates: tuple[TemplateInfo, ...]
-    last_success: datetime | None
-    failures: int  # in a row
-    retry_after: float  # seconds; infinite when only an operator can unlock
-    recent_scores: tuple[float, ...]  # of the latest attempts that were compared and no copies, oldest first
-
-    @property
-    def kinds(self) -> tuple[Kind, ...]:
-        return tuple(dict.fromkeys(template.layout.kind for template in self.templates))
-
-    @property
-    def locked(self) -> bool:
-        return self.retry_after > 0
-
-    def to_dict(self) -> dict[str, Any]:
-        """As strict JSON, for an operator and never for a signer."""
-        templates = [
-            {
-                "layout": str(template.layout),
-                "takes": [{"time": _iso(take.time), "origin": take.origin.value} for take in template.takes],
-            }
-            for template in self.templates
-        ]
-        return {
-            "user": self.name,
-            "templates": templates,
-            "last_success": _iso(self.last_success),
-            "failures": self.failures,
-            "locked": self.locked,
-            "retry_after": _finite(self.retry_after),
-            "recent_scores": list(self.recent_scores),
-        }
-
-
-class Action(StrEnum):
-    ENROL = "enrol"
-    VERIFY = "verify"
-    IDENTIFY = "identify"
-    ADD_TAKES = "add_takes"
-    RESET = "reset"
-    RENAME = "rename"
-    UNLOCK = "unlock"
-    DELETE = "delete"
-
-
-@dataclass(frozen=True)
-class AuditEntry:
-    """`user` is None where no enrolled user was concerned, and for a deletion. `reason` is a decision's."""
-
-    time: datetime
-    action: Action
-    user: str | None = field(repr=False)
-    reason: Reason | None
-
-
-def _iso(time: datetime | None) -> str | None:
-    return time.isoformat() if time else None
-
-
-def _finite(seconds: float) -> float | None:
-    """JSON has no infinity."""
-    return None if math.isinf(seconds) else seconds
+    def __init__(
+        self,
+        reason: Reason,
+        score: float = 0.0,
+        user: str | None = None,
+        retry_after: float = 0.0,
+        candidates: tuple[Candidate, ...] = (),
+    ) -> None:
+        super().__init__(reason, score, user, retry_after)
+        vars(self)["candidates"] = candidates

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import datetime
 from os import PathLike
 from typing import Self
 
@@ -22,10 +23,12 @@ from airsig_sdk.registry.enroller import Enroller
 from airsig_sdk.registry.enrolment_session import EnrolmentSession
 from airsig_sdk.registry.gallery import Gallery
 from airsig_sdk.registry.names import normal_name
+from airsig_sdk.registry.shared_model import shared_scorer
 from airsig_sdk.registry.storage import open_store
 from airsig_sdk.registry.template_updater import TemplateUpdater
 from airsig_sdk.registry.warm_up import warm_up
-from airsig_sdk.results import AuditEntry, Enrolment, Identification, Quality, UserInfo, Verification
+from airsig_sdk.reports import AuditEntry, Health, UserInfo
+from airsig_sdk.results import Enrolment, Identification, Quality, Verification
 from airsig_sdk.sample import Sample
 from enrolment_db import Backup, Database, Key
 
@@ -39,6 +42,9 @@ class AirSig:
     False, a store is made where there is none. Unless `adapt` is False, each accepted signature joins its
     user's template.
 
+    Each `tenant` has its own users, searches and audit trail in the store. None is one more tenant, and never
+    all of them. A process keeps one model and one pool of connections, however many tenants it opens.
+
     `source` is a camera or any iterable of `(t, tip, tail or None)`; by default, the camera that
     `airsig setup` saved. `start`, `cancel`, `detector` and `on_event` are those of `Gate`, and `timeout` is
     how many seconds a capture waits for a signer. The other options are those of `Matcher`.
@@ -50,6 +56,7 @@ class AirSig:
         key: Key | None = None,
         source: Source | None = None,
         *,
+        tenant: str | None = None,
         create: bool = True,
         adapt: bool = True,
         model: Model = "default",
@@ -70,8 +77,8 @@ class AirSig:
             on_event=on_event,
             timeout=timeout,
         )
-        self.matcher = Matcher(model=model, security=security, calibration=calibration)
-        self._store = open_store(database, key, create=create)
+        self.matcher = Matcher(model=shared_scorer(model), security=security, calibration=calibration)
+        self._store = open_store(database, key, create=create, tenant=tenant)
         self._gallery = Gallery(self._store, self.matcher)
         self._enroller = Enroller(self._store, self._gallery, self.matcher)
         self._authenticator = Authenticator(self._store, self._gallery, self.matcher, adapt=adapt)
@@ -131,21 +138,35 @@ class AirSig:
         """
         self._updater.add_takes(user, samples)
 
-    def verify(self, sample: Sample, user: str | None = None) -> Verification:
-        """Check the claim in `user`, or else in `sample.user`."""
-        return self._authenticator.verify(sample, user)
+    def verify(
+        self, sample: Sample, user: str | None = None, *, security: Security | None = None
+    ) -> Verification:
+        """Check the claim in `user`, or else in `sample.user`. `security` holds for this call alone."""
+        return self._authenticator.verify(sample, user, security)
 
-    def identify(self, sample: Sample) -> Identification:
-        """Find who signed, if anyone enrolled did. A claim in the sample is ignored."""
-        return self._authenticator.identify(sample)
+    def identify(
+        self, sample: Sample, *, among: Iterable[str] | None = None, security: Security | None = None
+    ) -> Identification:
+        """Find who signed, of everyone or only `among` these names. A claim in the sample is ignored."""
+        return self._authenticator.identify(sample, among, security)
 
     def check(self, sample: Sample) -> Quality:
         """Judge one take's quality. Nothing is stored."""
         return judge(preprocess(sample))
 
-    def users(self) -> list[str]:
-        """The enrolled names, sorted."""
-        return self._administrator.users()
+    def health(self) -> Health:
+        """Whether the store answers, opens with the key and can be written. A fault is not raised."""
+        return self._administrator.health()
+
+    def tenants(self) -> list[str]:
+        """For an operator: the names of the store's tenants, sorted."""
+        return self._administrator.tenants()
+
+    def users(
+        self, *, since: datetime | None = None, after: str | None = None, limit: int | None = None
+    ) -> list[str]:
+        """The names enrolled `since`, sorted. For the next `limit` of them, give the last one as `after`."""
+        return self._administrator.users(since, after, limit)
 
     def user(self, name: str) -> UserInfo | None:
         """A user's templates, lock state and recent scores; None if nobody has the name."""
@@ -163,9 +184,23 @@ class AirSig:
         """For an operator: end a user's lockout, and say whether there is such a user."""
         return self._administrator.unlock(user)
 
-    def audit(self, user: str | None = None, *, limit: int | None = None) -> list[AuditEntry]:
-        """The audit trail, or one user's part of it, oldest first. `limit` keeps only the newest."""
-        return self._administrator.audit(user, limit)
+    def audit(
+        self,
+        user: str | None = None,
+        *,
+        since: datetime | None = None,
+        before: int | None = None,
+        limit: int | None = None,
+    ) -> list[AuditEntry]:
+        """The audit trail, or one user's part of it, oldest first.
+
+        `limit` keeps only the newest. For the page before, give the first entry's `number` as `before`.
+        """
+        return self._administrator.audit(user, since, before, limit)
+
+    def rename(self, user: str, new_name: str) -> bool:
+        """Give a user a name that nobody has, and say whether there was such a user."""
+        return self._administrator.rename(user, new_name)
 
     def delete(self, user: str) -> bool:
         """Remove a user's name, takes and templates, and say whether there was such a user."""
@@ -176,7 +211,7 @@ class AirSig:
         self._administrator.export(user, folder)
 
     def backup(self, path: str | PathLike[str], key: Key | None = None) -> Backup:
-        """Write the store to a new file, encrypted with `key` or else the store's own."""
+        """Write the store, with every tenant, to a new file, encrypted with `key` or else the store's own."""
         return self._administrator.backup(path, key)
 
     def restore(self, path: str | PathLike[str], key: Key | None = None) -> int:

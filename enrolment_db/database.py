@@ -51,7 +51,7 @@ class ConnectionPool:
     def __init__(self, database: Database, *, create: bool = True) -> None:
         self._engine = _engine(database, create)
         self.is_sqlite = self._engine.dialect.name == "sqlite"
-        self._closed = False
+        self.stores: weakref.WeakSet[object] = weakref.WeakSet()  # those that have it open
         self._used_by: int | None = None  # the process whose connections may be open
         self._in_use: weakref.WeakSet[Connection] = weakref.WeakSet()
         self._next_writer, self._writer = threading.Lock(), threading.Lock()
@@ -60,9 +60,14 @@ class ConnectionPool:
         close_before_forks(self)
 
     def close(self) -> None:
-        self._closed = True
+        """Close the idle connections, unless a store still has the pool open."""
         with delaying_forks():
-            self.close_idle()
+            if not self.stores:
+                self.close_idle()
+
+    @property
+    def is_connected(self) -> bool:
+        return self._used_by is not None
 
     def close_idle(self) -> None:
         """Close the connections that are not in use. The next transaction opens a new one."""
@@ -140,8 +145,6 @@ class ConnectionPool:
                     self._in_use.discard(connection)
 
     def _check_usable(self) -> None:
-        if self._closed:
-            raise StorageError("the store is closed")
         if self._used_by not in (None, os.getpid()):
             if self.is_sqlite:
                 raise StorageError(
@@ -154,6 +157,14 @@ class ConnectionPool:
 
 def is_server(database: Database) -> bool:
     return _url(database).get_backend_name() != "sqlite"
+
+
+def identity_of(database: Database, *, create: bool) -> object:
+    """Equal for two names of one database. An SQLite file that was put in another's place is another."""
+    if is_server(database):
+        return _url(database)
+    path = _sqlite_file(url := _url(database), create)
+    return url.set(database=str(path)), path.stat().st_ino
 
 
 def _url(database: Database) -> URL:
@@ -187,6 +198,13 @@ def _postgresql(url: URL) -> Engine:
 
 
 def _sqlite(url: URL, create: bool) -> Engine:
+    url = url.set(database=str(_sqlite_file(url, create)))
+    engine = create_engine(url, max_overflow=-1, connect_args={"timeout": _WAIT_S}, **_OPTIONS)
+    event.listen(engine, "connect", _configure_sqlite)
+    return engine
+
+
+def _sqlite_file(url: URL, create: bool) -> Path:
     if not url.database or url.database == ":memory:" or "uri" in url.query:
         raise StorageError(
             "an SQLite store needs the plain path of a file: in memory, enrolments would be lost"
@@ -199,10 +217,7 @@ def _sqlite(url: URL, create: bool) -> Engine:
                 path.chmod(0o600)  # the caller may have made it; SQLite gives its log the same mode
     elif not path.exists():
         raise StorageError(f"there is no store at {path}")
-    url = url.set(database=str(path))
-    engine = create_engine(url, max_overflow=-1, connect_args={"timeout": _WAIT_S}, **_OPTIONS)
-    event.listen(engine, "connect", _configure_sqlite)
-    return engine
+    return path
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Executable, column, insert, inspect, select, table
 
-from enrolment_db.database import ConnectionPool, Database, Mode
+from enrolment_db.database import Database, Mode
 from enrolment_db.exceptions import BadKeyError, DamagedError, NewerStoreError, StorageError, failing_as
 from enrolment_db.keyring import PERMANENT_KEY_ID, Keyring, wrap
 from enrolment_db.keys import Key, load_key, new_key
 from enrolment_db.schema import DEFAULT_TENANT, SCHEMA_VERSION, VERSION_TABLE, keys
+from enrolment_db.shared_pools import shared_pool
 
 Rows = Sequence[Any]
 
@@ -38,9 +39,10 @@ class EncryptedDatabase:
     """Opens a store, and migrates an old one. With `create`, it sets up a store where there is none."""
 
     def __init__(self, database: Database, key: Key, *, create: bool) -> None:
-        self.key = key
+        self.key, self._closed = key, False
         with failing_as("cannot open the store"):
-            self.pool = ConnectionPool(database, create=create)
+            self.pool = shared_pool(database, create=create)
+        was_connected = self.pool.is_connected
         try:
             with self.pool.transaction(Mode.STATEMENT) as connection:
                 version = _version(connection)
@@ -53,7 +55,14 @@ class EncryptedDatabase:
             self._known = rows, _keyring(rows, load_key(key, create=False))
             self.pool.use_write_ahead_log()  # only now, so that a store that is refused stays untouched
         finally:
-            self.pool.close_idle()  # a server written in C may fork next, and run none of Python's hooks
+            if not was_connected:
+                self.pool.close_idle()  # a server written in C may fork next, and run none of Python's hooks
+        self.pool.stores.add(self)
+
+    def close(self) -> None:
+        self._closed = True
+        self.pool.stores.discard(self)
+        self.pool.close()
 
     @property
     def keyring(self) -> Keyring:
@@ -63,6 +72,8 @@ class EncryptedDatabase:
     @contextmanager
     def transaction(self, mode: Mode, tenant: bytes = DEFAULT_TENANT) -> Iterator[Transaction]:
         """A lone statement gets the keys as last seen, which saves reading them but may be out of date."""
+        if self._closed:
+            raise StorageError("the store is closed")
         with self.pool.transaction(mode) as connection:
             keyring = self.keyring if mode is Mode.STATEMENT else self._current_keyring(connection)
             yield Transaction(connection, keyring, tenant)

@@ -10,14 +10,15 @@ from sqlalchemy import bindparam, insert, select, update
 from enrolment_db import tenants
 from enrolment_db.byte_lists import join_list, split_list
 from enrolment_db.database import OVERFLOW_BYTES
-from enrolment_db.encrypted_database import Transaction
+from enrolment_db.encrypted_database import Rows, Transaction
 from enrolment_db.exceptions import DamagedError, SlotTakenError, log
 from enrolment_db.keyring import place
-from enrolment_db.schema import added_takes, records, sources, state, templates
+from enrolment_db.schema import added_takes, records, sources, state, templates, users
 from enrolment_db.statements import deleting, selecting, updating
 
 TABLES = {b"summary": records, b"template": templates, b"source": sources}
 _TAKE_HEADER = struct.Struct("<qd")
+_LOOKUPS_AT_ONCE = 500
 
 _NEXT_ID = update(state).values(last_record_id=state.c.last_record_id + 1).returning(state.c.last_record_id)
 _ROWS = select(*records.c["record_id", "user_id", "slot", "version", "enrolled_at"])
@@ -25,8 +26,10 @@ _OF_USER = _ROWS.where(records.c.user_id == bindparam("user_id"))
 _BY_ID = _ROWS.where(records.c.record_id == bindparam("record_id"))
 _IN_SLOT = (records.c.tenant == bindparam("tenant"), records.c.slot == bindparam("slot"))
 _IDS = select(records.c.record_id).where(*_IN_SLOT)
-_SUMMARIES = _IDS.add_columns(records.c.user_id, records.c.sealed).where(
-    records.c.version > bindparam("after")
+_SUMMARY_ROWS = select(records.c.record_id, records.c.user_id, records.c.sealed)
+_SUMMARIES = _SUMMARY_ROWS.where(*_IN_SLOT, records.c.version > bindparam("after"))
+_BY_LOOKUPS = _SUMMARY_ROWS.join(users).where(
+    users.c.lookup.in_(bindparam("lookups", expanding=True)), records.c.slot == bindparam("slot")
 )
 _OLDEST_FIRST = _SUMMARIES.order_by(records.c.version)
 _NEWEST = _SUMMARIES.order_by(records.c.version.desc()).limit(1)
@@ -166,11 +169,21 @@ def change_takes(
 
 
 def summaries(transaction: Transaction, slot: str, after: int, newest_only: bool) -> dict[int, bytes]:
-    found, unseal = {}, transaction.keyring.unseal
     statement = _NEWEST if newest_only else _OLDEST_FIRST
-    for id_, user_id, sealed in transaction.read(
-        statement, tenant=transaction.tenant, slot=slot, after=after
-    ):
+    rows = transaction.read(statement, tenant=transaction.tenant, slot=slot, after=after)
+    return _unsealed_summaries(transaction, rows, slot)
+
+
+def summaries_of(transaction: Transaction, names: Iterable[str], slot: str) -> dict[int, bytes]:
+    lookups = [one for name in names for one in transaction.keyring.lookups(transaction.tenant, name)]
+    batches = (lookups[at : at + _LOOKUPS_AT_ONCE] for at in range(0, len(lookups), _LOOKUPS_AT_ONCE))
+    rows = [row for batch in batches for row in transaction.read(_BY_LOOKUPS, lookups=batch, slot=slot)]
+    return _unsealed_summaries(transaction, rows, slot)
+
+
+def _unsealed_summaries(transaction: Transaction, rows: Rows, slot: str) -> dict[int, bytes]:
+    found, unseal = {}, transaction.keyring.unseal
+    for id_, user_id, sealed in rows:
         try:
             found[id_] = unseal(sealed, place(b"summary", user_id, id_, slot))
         except DamagedError as error:  # `skipping_damage` would double the time of this loop

@@ -61,9 +61,13 @@ class Store:
             return sorted(tenants.names(transaction))
 
     def close(self) -> None:
-        """Close the store and all its views. Closing a named tenant's view does nothing."""
-        if self._tenant_name is None:
-            self._database.pool.close()
+        """Close the store and all its views. Other stores on the same database stay open."""
+        self._database.close()
+
+    def check(self) -> None:
+        """Raise an error unless the database answers, the key opens it and a write can begin."""
+        with self._transaction(Mode.SHARED) as transaction:
+            tenants.register(transaction, self._tenant_name)
 
     def put(
         self, user: str, slot: str, parts: Parts, *, replace: bool = False, audit: bytes | None = None
@@ -136,6 +140,11 @@ class Store:
         """By record id, oldest first, a slot's undamaged summaries put or updated since version `after`."""
         with self._transaction(Mode.SNAPSHOT) as transaction:
             return records.summaries(transaction, slot, after, newest_only)
+
+    def summaries_of(self, users: Iterable[str], slot: str) -> dict[int, bytes]:
+        """By record id, the undamaged summaries that these users have in a slot."""
+        with self._transaction(Mode.SNAPSHOT) as transaction:
+            return records.summaries_of(transaction, users, slot)
 
     def changes(self) -> Changes:
         """How often this tenant's records have changed, in any process."""

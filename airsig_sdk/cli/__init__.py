@@ -17,6 +17,7 @@ from airsig_sdk.cli.evaluate import evaluate
 from airsig_sdk.cli.gestures import gestures
 from airsig_sdk.cli.identify import identify
 from airsig_sdk.cli.output import ERROR, reporting_errors
+from airsig_sdk.cli.rename import rename
 from airsig_sdk.cli.reproduce import reproduce
 from airsig_sdk.cli.reset import reset
 from airsig_sdk.cli.setup import setup
@@ -24,7 +25,7 @@ from airsig_sdk.cli.studio import studio
 from airsig_sdk.cli.track import track
 from airsig_sdk.cli.train import train
 from airsig_sdk.cli.unlock import unlock
-from airsig_sdk.cli.upkeep import backup, export, restore, rotate_key
+from airsig_sdk.cli.upkeep import backup, export, health, restore, rotate_key, tenants
 from airsig_sdk.cli.user import user
 from airsig_sdk.cli.users import users
 from airsig_sdk.cli.verify import verify
@@ -44,6 +45,7 @@ for command in (
     identify,
     users,
     user,
+    rename,
     delete,
     unlock,
     reset,
@@ -52,6 +54,8 @@ for command in (
     backup,
     restore,
     rotate_key,
+    tenants,
+    health,
     setup,
     calibrate,
     doctor,

@@ -1,6 +1,7 @@
 """Arguments and options that several commands share."""
 
 import re
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -22,10 +23,25 @@ KeyFile = Annotated[
     Path | None,
     Option(help="The store's key file.", show_default="AIRSIG_KEY, else airsig.key in AIRSIG_HOME"),
 ]
+Tenant = Annotated[
+    str | None, Option(help="The tenant whose users these are.", show_default="the unnamed one")
+]
+Since = Annotated[
+    datetime | None,
+    Option(
+        formats=["%Y-%m-%d", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M:%S%z"],
+        metavar="TIME",
+        help="Only from this ISO date or time on: UTC unless it says otherwise.",
+    ),
+]
 Security = Annotated[str, Option(help="How strict the match is.")]
 Model = Annotated[str, Option(help="A shipped model's name, or a trained one's folder.")]
 CalibrationFile = Annotated[Path | None, Option(help="A file from airsig evaluate --save-calibration.")]
 EyeSize = Annotated[str | None, Option(help="One eye's picture on a live camera, such as 640x480.")]
+
+
+def with_zone(time: datetime | None) -> datetime | None:
+    return time and time.replace(tzinfo=time.tzinfo or UTC)
 
 
 def number_pair(text: str, option: str) -> tuple[int, int]:

@@ -4,12 +4,12 @@ import inspect
 from collections.abc import Callable
 from functools import partial, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import airsig_sdk
-from airsig_sdk.cli.options import CalibrationFile, Database, KeyFile, Model, Security, Start, Timeout
+from airsig_sdk.cli.options import CalibrationFile, Database, KeyFile, Model, Security, Start, Tenant, Timeout
 from airsig_sdk.sample import Sample
 
 if TYPE_CHECKING:
@@ -51,13 +51,23 @@ def _open(
     security: Security = "standard",
     model: Model = "default",
     calibration: CalibrationFile = None,
+    adapt: Annotated[bool, typer.Option(help="Let an accepted signature join its user's template.")] = True,
+    tenant: Tenant = None,
     database: Database = None,
     key_file: KeyFile = None,
 ) -> "AirSig":
     live: dict[str, Any] = {"start": start, "timeout": timeout, "on_event": _prompt}
     given = {name: value for name, value in live.items() if value is not None}
     return open_sdk(
-        database, key_file, create=create, model=model, security=security, calibration=calibration, **given
+        database,
+        key_file,
+        tenant=tenant,
+        create=create,
+        adapt=adapt,
+        model=model,
+        security=security,
+        calibration=calibration,
+        **given,
     )
 
 

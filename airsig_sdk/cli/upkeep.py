@@ -1,4 +1,4 @@
-"""Looking after the store: its key, its backups, and a user's copy of their data."""
+"""Looking after the store: its health, its tenants, its key, its backups, and a user's copy of their data."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import airsig_sdk
-from airsig_sdk.cli.options import Database, Json, KeyFile, User
+from airsig_sdk.cli.options import Database, Json, KeyFile, Tenant, User
 from airsig_sdk.cli.output import report
 from airsig_sdk.errors import StoreError, StoreKeyError
 
@@ -45,7 +45,7 @@ def backup(
     key_file: KeyFile = None,
     as_json: Json = False,
 ) -> None:
-    """Write the whole store to one encrypted file, while it stays in use."""
+    """Write the whole store, with every tenant, to one encrypted file, while it stays in use."""
     with _existing(database, key_file) as sdk:
         users, damaged = sdk.backup(file, backup_key_file)
     if damaged:  # a scheduled job reads only the exit code
@@ -73,16 +73,32 @@ def restore(
 def export(
     user: User,
     folder: Annotated[Path, Argument(help="A folder that does not exist yet.")],
+    tenant: Tenant = None,
     database: Database = None,
     key_file: KeyFile = None,
     as_json: Json = False,
 ) -> None:
     """Write one user's signatures and history to a folder, unencrypted."""
-    with _existing(database, key_file) as sdk:
+    with _existing(database, key_file, tenant) as sdk:
         sdk.export(user, folder)
     report({"exported": user}, [f"exported: {user}"], as_json=as_json)
 
 
-def _existing(database: str | None, key_file: Path | None) -> "AirSig":
+def tenants(database: Database = None, key_file: KeyFile = None, as_json: Json = False) -> None:
+    """List the store's named tenants."""
+    with _existing(database, key_file) as sdk:
+        names = sdk.tenants()
+    report({"tenants": names}, names, as_json=as_json)
+
+
+def health(database: Database = None, key_file: KeyFile = None, as_json: Json = False) -> None:
+    """Check that the store answers, opens with its key and can be written."""
+    with _existing(database, key_file) as sdk:
+        if not (found := sdk.health()):
+            raise StoreError(found.message)
+    report({"ok": found.ok}, [found.message], as_json=as_json)
+
+
+def _existing(database: str | None, key_file: Path | None, tenant: str | None = None) -> "AirSig":
     """Not even the default store is made: a backup of an empty one would seem to have worked."""
-    return airsig_sdk.AirSig(database, key_file, create=False)
+    return airsig_sdk.AirSig(database, key_file, tenant=tenant, create=False)

@@ -6,17 +6,26 @@ from enum import Enum, auto
 
 from airsig_sdk.matching.calibration import Impostors
 
-# In points of score, where 3 is a factor of two in false-match rate. Chosen, not tuned.
+# All in points of score. A user is named only with this lead over another who passes. Chosen, not tuned.
 MIN_LEAD = 3.0
-# No stranger in air-signatures w01-w30 scores above 30.7 against anyone there.
-NEAR_SCORE = 32.0
+# Real strangers score up to about 33.
+NEAR_SCORE = 35.0
+# Most skilled forgeries in SVC 2004 reach this, and few strangers do.
+MISS_SCORE = 20.0
+# A second user this close behind may be the same signer under another name.
+_SAME_SIGNER = 8.0
+# Each miss adds a point to what a search asks of that user, up to this, until their next success. A point
+# takes a fifth off an impostor's chance, so a run of guesses is worth fewer than the five of `verify`.
+MOST_MISSES = 10
 # A search may let in as many strangers as this many claims would: 1% at the standard level.
 PLAIN_GALLERY = 100
 
 
 class Fit(Enum):
-    FAR = auto()
-    NEAR = auto()
+    FAR = auto()  # counts against nobody
+    TIE = auto()  # nor does this
+    MISS = auto()  # makes searches stricter for the nearest user, and locks nobody
+    NEAR = auto()  # a miss that also counts as their failure
     CLEAR = auto()
 
 
@@ -33,9 +42,12 @@ def threshold_offset(threshold: float, impostors: Impostors, size: int) -> float
 
 
 def fit(scores: Sequence[float], threshold: float, extra: float = 0.0) -> Fit:
-    """How the first of the ranked `scores` fits. It is not clear if another that passes is about as good."""
-    best, *others = scores
-    if best < NEAR_SCORE + extra:
-        return Fit.FAR
-    rivalled = any(rival >= threshold and best - rival < MIN_LEAD for rival in others)
-    return Fit.NEAR if rivalled or best < threshold + extra else Fit.CLEAR
+    """How the first of the ranked `scores` fits. What `verify` would accept is never a failure."""
+    best, second, *_ = *scores, -math.inf
+    if second >= threshold and best - second < MIN_LEAD:
+        return Fit.TIE
+    if best >= threshold + extra:
+        return Fit.CLEAR
+    if NEAR_SCORE + extra <= best < threshold and best - second >= _SAME_SIGNER:
+        return Fit.NEAR
+    return Fit.MISS if best >= MISS_SCORE + extra else Fit.FAR

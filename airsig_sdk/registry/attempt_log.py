@@ -8,6 +8,7 @@ import json
 from dataclasses import dataclass, field
 
 from airsig_sdk.policy import Failures
+from airsig_sdk.policy.identification import MOST_MISSES
 from airsig_sdk.sample import Sample
 
 RECENT_SCORES = 10
@@ -21,6 +22,9 @@ class AttemptLog:
     scores: list[float] = field(default_factory=list)  # oldest first
     accepted: list[str] = field(default_factory=list)  # digests of the latest accepted samples
     failed: list[str] = field(default_factory=list)  # digests of the samples that `failures` counts
+    missed: list[str] = field(
+        default_factory=list
+    )  # digests of the misses in searches, since the last success
 
     @classmethod
     def read(cls, state: bytes, now: float) -> "AttemptLog":
@@ -44,8 +48,12 @@ class AttemptLog:
             if score is not None:
                 self._add_score(score)
 
+    def add_miss(self, digest: str) -> None:
+        if digest not in self.missed and digest not in self.accepted:
+            self.missed = [*self.missed, digest][-MOST_MISSES:]
+
     def forgive(self) -> None:
-        self.failures, self.failed = Failures(), []
+        self.failures, self.failed, self.missed = Failures(), [], []
 
     def _add_score(self, score: float) -> None:
         self.scores = [*self.scores, round(score, 2)][-RECENT_SCORES:]

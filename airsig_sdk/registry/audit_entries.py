@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime
 
-from airsig_sdk.errors import UsageError
-from airsig_sdk.results import Action, AuditEntry, Reason
+from airsig_sdk.reports import Action, AuditEntry
+from airsig_sdk.results import Reason
 from enrolment_db import Store
 
 
@@ -11,12 +11,18 @@ def entry(action: Action, reason: Reason | None = None) -> bytes:
     return f"{action} {reason or ''}".encode()
 
 
-def read_trail(store: Store, user: str | None, limit: int | None) -> list[AuditEntry]:
-    if limit is not None and not (isinstance(limit, int) and 0 <= limit < 2**63):
-        raise UsageError("limit must be a whole number from 0, or None for every entry")
+def read_trail(
+    store: Store,
+    user: str | None,
+    *,
+    since: float | None = None,
+    before: int | None = None,
+    limit: int | None = None,
+) -> list[AuditEntry]:
     entries = []
-    for stored in store.audit(user, limit=limit):
+    for stored in store.audit(user, since=since, before=before, limit=limit):
         action, _, reason = stored.data.decode().partition(" ")
         time = datetime.fromtimestamp(stored.time, UTC)
-        entries.append(AuditEntry(time, Action(action), stored.user, Reason(reason) if reason else None))
+        why = Reason(reason) if reason else None
+        entries.append(AuditEntry(time, Action(action), stored.user, why, stored.number))
     return entries

@@ -4,31 +4,43 @@ Matching comes first and takes no lock. Its score counts only inside the user's 
 attempts are decided one by one, and a failed write lets nobody in.
 """
 
+import logging
+import math
 import time
+from collections.abc import Iterable, Set
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from airsig_sdk.errors import UsageError
 from airsig_sdk.matching import Matcher
+from airsig_sdk.matching.matcher import Security, threshold_of
 from airsig_sdk.policy import Failures, Fit, Probe, adaptation, fit, judge, threshold_offset
 from airsig_sdk.preprocessing import Preprocessed, preprocess
 from airsig_sdk.registry.attempt_log import AttemptLog, digest_of
 from airsig_sdk.registry.audit_entries import entry
 from airsig_sdk.registry.gallery import Enrolled, Gallery, Hit, Search
-from airsig_sdk.registry.names import normal_name
+from airsig_sdk.registry.names import normal_name, normal_names
 from airsig_sdk.registry.record import FINGERPRINT_VERSION
 from airsig_sdk.registry.storage import store_call
 from airsig_sdk.registry.template_updater import save_update
-from airsig_sdk.results import Action, Candidate, Identification, Reason, Verification
+from airsig_sdk.reports import Action
+from airsig_sdk.results import Candidate, Decision, Identification, Reason, Verification
 from airsig_sdk.sample import Layout, Sample, require_sample
 from enrolment_db import Attempts, DamagedError, Store, UnknownName
+
+_log = logging.getLogger(__name__)
+_Decided = TypeVar("_Decided", bound=Decision)
 
 
 class _Refusal(NamedTuple):
     reason: Reason
     is_guess: bool = False  # whether it counts as a failure
     score: float | None = None
+    is_miss: bool = False  # whether it makes searches stricter for the user
+
+
+_MISS = _Refusal(Reason.NO_MATCH, is_miss=True)
 
 
 class _Passed(NamedTuple):
@@ -36,6 +48,7 @@ class _Passed(NamedTuple):
 
     hit: Hit
     probe: Probe
+    margin: float = math.inf  # in a search: by how much it passes, before earlier misses are counted
 
     @property
     def score(self) -> float:
@@ -49,15 +62,30 @@ class Authenticator:
         self._store, self._gallery, self._matcher, self._adapt = store, gallery, matcher, adapt
 
     @store_call
-    def verify(self, sample: Sample, user: str | None = None) -> Verification:
+    def verify(
+        self, sample: Sample, user: str | None = None, security: Security | None = None
+    ) -> Verification:
         if (claim := require_sample(sample).user if user is None else user) is None:
             raise UsageError("verify needs a claim: pass user=, or a sample that has one; or call identify")
-        name, take = normal_name(claim), preprocess(sample)
+        return _logged(Action.VERIFY, self._verify(sample, normal_name(claim), self._threshold(security)))
+
+    @store_call
+    def identify(
+        self, sample: Sample, among: Iterable[str] | None = None, security: Security | None = None
+    ) -> Identification:
+        names = None if among is None else normal_names(among)
+        return _logged(Action.IDENTIFY, self._identify(sample, names, self._threshold(security)))
+
+    def _threshold(self, security: Security | None) -> float:
+        return self._matcher.threshold if security is None else threshold_of(security)
+
+    def _verify(self, sample: Sample, name: str, threshold: float) -> Verification:
+        take = preprocess(sample)
         if not judge(take):  # whatever the name, so that this refusal says nothing about it
             return Verification(self._noted(Action.VERIFY, Reason.POOR_SAMPLE, name))
         while True:
             enrolled = self._gallery.get(name, sample.modality)
-            found = self._compared(take, enrolled) if enrolled else _Refusal(Reason.WRONG_KIND)
+            found = self._compared(take, enrolled, threshold) if enrolled else _Refusal(Reason.WRONG_KIND)
             if_unknown = None if enrolled else self._as_for_a_user(sample)
             with self._store.claim(name) as attempts:
                 if isinstance(attempts, UnknownName):
@@ -70,40 +98,56 @@ class Authenticator:
             score = 0.0 if reason is Reason.LOCKED else found.score or 0.0
             return Verification(reason, score, name if reason is Reason.ACCEPTED else None, wait)
 
-    @store_call
-    def identify(self, sample: Sample) -> Identification:
+    def _identify(self, sample: Sample, among: Set[str] | None, threshold: float) -> Identification:
         if not judge(take := preprocess(sample)):
             return Identification(self._noted(Action.IDENTIFY, Reason.POOR_SAMPLE))
         while True:
-            search = self._gallery.search(take)
-            shown = _candidates(search.hits)
-            result = Identification(Reason.NO_MATCH, shown[0].score if shown else 0.0, candidates=shown)
-            if (best_fit := self._fit(search)) is Fit.FAR:
+            search = self._gallery.search(take, among)
+            shown, found = _candidates(search.hits), self._found(take, search, threshold)
+            unnamed = Identification(Reason.NO_MATCH, shown[0].score if shown else 0.0, candidates=shown)
+            if found is None:
                 if _hides_tail(sample) and self._as_for_a_user(sample).reason is Reason.POOR_SAMPLE:
-                    result = Identification(Reason.POOR_SAMPLE)
-                self._noted(Action.IDENTIFY, result.reason)
-                return result
+                    unnamed = Identification(Reason.POOR_SAMPLE)
+                self._noted(Action.IDENTIFY, unnamed.reason)
+                return unnamed
             best = search.hits[0]
-            found: _Passed | _Refusal = _Refusal(Reason.NO_MATCH, True, best.match.score)
-            if best_fit is Fit.CLEAR:
-                probe = Probe(take.in_layout(best.enrolled.template.layout))
-                found = _Passed(best, probe)
             with self._store.attempts(best.user) as attempts:
                 if attempts is None or not attempts.holds(best.enrolled.record):
                     continue  # deleted or changed while it was matched
                 reason, wait = self._decide(attempts, Action.IDENTIFY, sample, found)
+            if found is _MISS:  # a stranger, for all that is known: they hear nothing of this user's lock
+                return unnamed
             if reason is Reason.LOCKED:
                 return Identification(reason, retry_after=wait)
             named = best.user if reason is Reason.ACCEPTED else None
-            return replace(result, reason=reason, score=best.match.score, user=named, retry_after=wait)
+            return Identification(reason, best.match.score, named, wait, shown)
 
-    def _compared(self, take: Preprocessed, enrolled: Enrolled) -> _Passed | _Refusal:
+    def _found(self, take: Preprocessed, search: Search, threshold: float) -> _Passed | _Refusal | None:
+        """What a search means for the nearest user. None if it concerns nobody."""
+        if not search.hits:
+            return None
+        best, template = search.hits[0], search.hits[0].enrolled.template
+        impostors = self._matcher.calibration.impostors(template.layout, len(template.references))
+        extra = threshold_offset(threshold, impostors, search.size)
+        match fit([hit.match.score for hit in search.hits], threshold, extra):
+            case Fit.CLEAR:
+                probe = Probe(take.in_layout(template.layout))
+                return _Passed(best, probe, best.match.score - threshold - extra)
+            case Fit.NEAR:
+                return _Refusal(Reason.NO_MATCH, True, best.match.score, is_miss=True)
+            case Fit.MISS:
+                return _MISS
+        return None
+
+    def _compared(self, take: Preprocessed, enrolled: Enrolled, threshold: float) -> _Passed | _Refusal:
         template = enrolled.template
         if reason := _why_incomparable(take.sample, template.layout):
             return _Refusal(reason)
         take = take.in_layout(template.layout)
         hit = self._gallery.compare(enrolled, self._matcher.scorer.encode(take))
-        return _Passed(hit, Probe(take)) if hit.match else _Refusal(Reason.NO_MATCH, True, hit.match.score)
+        if hit.match.score >= threshold:
+            return _Passed(hit, Probe(take))
+        return _Refusal(Reason.NO_MATCH, True, hit.match.score)
 
     def _as_for_a_user(self, sample: Sample) -> _Refusal:
         """The refusal for an unknown name. It counts and reads as for a user of the usual input."""
@@ -112,14 +156,6 @@ class Authenticator:
         return _Refusal(
             Reason.POOR_SAMPLE if reason is Reason.POOR_SAMPLE else Reason.UNKNOWN_USER, not reason
         )
-
-    def _fit(self, search: Search) -> Fit:
-        if not search.hits:
-            return Fit.FAR
-        template, threshold = search.hits[0].enrolled.template, self._matcher.threshold
-        impostors = self._matcher.calibration.impostors(template.layout, len(template.references))
-        scores = [hit.match.score for hit in search.hits]
-        return fit(scores, threshold, threshold_offset(threshold, impostors, search.size))
 
     def _noted(self, action: Action, reason: Reason, user: str | None = None) -> Reason:
         """Record a decision that counts against nobody, under the user's name if there is such a user."""
@@ -137,8 +173,10 @@ class Authenticator:
         """Apply the lockout and the replay check, save the outcome, and give it with the seconds to wait."""
         now, digest = time.time(), digest_of(sample)
         log = AttemptLog.read(attempts.state, now)
-        if log.failures.wait(now):
+        if log.failures.wait(now) and found is not _MISS:
             found = _Refusal(Reason.LOCKED)
+        if isinstance(found, _Passed) and found.margin < len(log.missed):
+            found = _MISS
         if isinstance(found, _Passed):
             if (
                 isinstance(attempts, Attempts)
@@ -152,6 +190,8 @@ class Authenticator:
                     self._learn(attempts, sample, found)
                 return Reason.ACCEPTED, 0.0
             found = _Refusal(Reason.REPLAY, is_guess=True)
+        if found.is_miss:
+            log.add_miss(digest)
         if found.is_guess:
             log.add_failure(digest, found.score, now)
         attempts.save(log.to_bytes(), audit=entry(action, found.reason))
@@ -165,9 +205,15 @@ class Authenticator:
         save_update(attempts, self._matcher, hit.enrolled, new, {new.added[-1]: sample})
 
 
+def _logged(action: Action, decision: _Decided) -> _Decided:
+    facts = {"action": action.value, "reason": decision.reason.value, "score": decision.score}
+    _log.info("%(action)s: %(reason)s, score %(score).1f", facts, extra=facts)
+    return decision
+
+
 def _is_copy(passed: _Passed, attempts: Attempts) -> bool:
     return passed.probe.is_copy_of(
-        [passed.enrolled.stored.fingerprints, attempts.history(FINGERPRINT_VERSION)]
+        [passed.hit.enrolled.stored.fingerprints, attempts.history(FINGERPRINT_VERSION)]
     )
 
 

@@ -15,7 +15,8 @@ from airsig_sdk.registry.names import normal_name
 from airsig_sdk.registry.record import FINGERPRINT_VERSION
 from airsig_sdk.registry.storage import store_call
 from airsig_sdk.replay.check import split_fingerprints
-from airsig_sdk.results import Action, Enrolment
+from airsig_sdk.reports import Action
+from airsig_sdk.results import Enrolment
 from airsig_sdk.sample import Sample, require_sample
 from enrolment_db import DamagedError, Store
 

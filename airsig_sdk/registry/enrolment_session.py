@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -17,7 +18,8 @@ from airsig_sdk.registry.names import normal_name
 from airsig_sdk.registry.record import decode_takes, encode_takes
 from airsig_sdk.registry.storage import store_call
 from airsig_sdk.registry.stored_template import parts
-from airsig_sdk.results import Action, Enrolment, EnrolmentProgress, Flaw
+from airsig_sdk.reports import Action
+from airsig_sdk.results import Enrolment, EnrolmentProgress, Flaw
 from airsig_sdk.sample import Layout, Sample, require_sample
 from enrolment_db import PendingEnrolment, Store
 from enrolment_db.byte_lists import join_list, split_list
@@ -86,6 +88,14 @@ class EnrolmentSession:
     @store_call
     def resume(cls, store: Store, enroller: Enroller, id_: str) -> Self:
         return cls(store, enroller, _pending(store, id_))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The `id` and the progress, for the signer."""
+        return {"id": self.id, **self.progress.to_dict()}
+
+    def __iter__(self) -> Iterator[tuple[str, Any]]:
+        """A web framework that is handed this object then sends `to_dict`, and not its attributes."""
+        return iter(self.to_dict().items())
 
     def __getattr__(self, name: str) -> Any:
         return getattr(object.__getattribute__(self, "progress"), name)

@@ -31,7 +31,7 @@ def export_user(store: Store, user: str, folder: Path) -> None:
         "failures_in_a_row": info.failures,
         "last_success": info.last_success,
         "recent_scores": info.recent_scores,
-        "audit": [asdict(entry) for entry in read_trail(store, user, None)],
+        "audit": [entry.to_dict() for entry in read_trail(store, user)],
         "replay_traces": [b64encode(stored).decode() for _, stored in data.history],
     }
     try:

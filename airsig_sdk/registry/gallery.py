@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
@@ -97,10 +97,12 @@ class Gallery:
             for slot in MODALITIES:
                 self._caught_up(slot)
 
-    def search(self, take: Preprocessed) -> Search:
-        """The nearest users whose templates the take fits, with the scores of `Matcher.match`."""
+    def search(self, take: Preprocessed, among: Set[str] | None = None) -> Search:
+        """The nearest users whose templates the take fits, of all or `among` some, with their scores."""
+        slot = take.layout.modality.name
+        chosen = None if among is None else self._index_of(among, slot)
         with self._turn:
-            index = self._caught_up(take.layout.modality.name)
+            index = chosen or self._caught_up(slot)
             fitting = {layout: size for layout, size in index.sizes().items() if take.layout.covers(layout)}
         scorer, hits = self._matcher.scorer, []
         for layout in fitting:
@@ -109,6 +111,8 @@ class Gallery:
             with self._turn:
                 ranked = index.nearest(layout, wanted)
             hits += self._shortlist(ranked, probe)
+        # Names are sealed and the rows that lead to them are not, so only the name itself is trusted.
+        hits = [hit for hit in hits if among is None or hit.user in among]
         hits.sort(key=lambda hit: -hit.match.score)
         return Search(tuple(hits[:SHORTLIST]), sum(fitting.values()))
 
@@ -129,6 +133,12 @@ class Gallery:
                     yield enrolled
             except DamagedError as error:
                 _log.warning("skipped one user: %s", error)
+
+    def _index_of(self, users: Set[str], slot: str) -> SearchIndex:
+        index = SearchIndex()
+        for layout, sketches in self._sketches(self._store.summaries_of(users, slot)):
+            index.put(layout, sketches)
+        return index
 
     def _caught_up(self, slot: str) -> SearchIndex:
         index, now = self._indexes[slot], self._store.changes()

@@ -10,6 +10,7 @@ from typing import ParamSpec, TypeVar
 import enrolment_db
 from airsig_sdk.errors import AlreadyEnrolledError, StoreError, StoreKeyError, UsageError
 from airsig_sdk.files import home
+from airsig_sdk.registry.names import normal_name
 from enrolment_db import Database, Key, Store, delaying_forks, is_server, parse_key
 
 Arguments = ParamSpec("Arguments")
@@ -41,9 +42,13 @@ def store_call(function: Callable[Arguments, Answer]) -> Callable[Arguments, Ans
 
 
 @store_call
-def open_store(database: Database | None, key: Key | None, *, create: bool = True) -> Store:
+def open_store(
+    database: Database | None, key: Key | None, *, create: bool = True, tenant: str | None = None
+) -> Store:
+    tenant = None if tenant is None else normal_name(tenant, of="tenant")
     database = _default_database() if database is None else database
-    return Store(database, _default_key(database) if key is None else key, create=create)
+    store = Store(database, _default_key(database) if key is None else key, create=create)
+    return store if tenant is None else store.tenant(tenant)
 
 
 @store_call

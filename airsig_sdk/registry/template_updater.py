@@ -16,7 +16,8 @@ from airsig_sdk.registry.names import normal_name
 from airsig_sdk.registry.record import FINGERPRINT_VERSION, encode_takes
 from airsig_sdk.registry.storage import store_call
 from airsig_sdk.registry.stored_template import StoredTemplate
-from airsig_sdk.results import Action, Flaw, Origin
+from airsig_sdk.reports import Action, Origin
+from airsig_sdk.results import Flaw
 from airsig_sdk.sample import Sample, require_sample
 from enrolment_db import AddedTake, Attempts, Store
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from airsig_sdk.registry.attempt_log import AttemptLog
 from airsig_sdk.registry.record import decode_takes
 from airsig_sdk.registry.stored_template import layout_of
-from airsig_sdk.results import Origin, TakeInfo, TemplateInfo, UserInfo
+from airsig_sdk.reports import Origin, TakeInfo, TemplateInfo, UserInfo
 from airsig_sdk.sample import Sample
 from enrolment_db import UserData, WholeRecord
 

@@ -14,7 +14,8 @@ import numpy as np
 import psycopg
 
 from airsig_sdk import AirSig, AirSigError
-from airsig_sdk.results import Action, Reason
+from airsig_sdk.reports import Action
+from airsig_sdk.results import Reason
 from airsig_sdk.simulation import Signer
 from enrolment_db import HISTORY_ENTRIES, Store
 

@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 
 from airsig_sdk import AirSig, Matcher, Sample, StoreError, UsageError
 from airsig_sdk.cli import app
-from airsig_sdk.policy.identification import NEAR_SCORE
+from airsig_sdk.policy.identification import MISS_SCORE, NEAR_SCORE
 from airsig_sdk.registry import authenticator
 from airsig_sdk.simulation import Signer
 from enrolment_db import Attempts, StorageError
@@ -39,11 +39,16 @@ def stranger(signatures):
 
 @pytest.fixture(scope="module")
 def near_miss(takes):
+    return scoring(takes, NEAR_SCORE, 40)
+
+
+def scoring(takes, least, most):
+    """The signer's last take, shaken until it scores in this range."""
     matcher, rng = Matcher(), np.random.default_rng(0)
     template, take = matcher.template(takes[:5]), takes[13]
     noise = rng.normal(size=take.tip.shape)
-    shaky = (changed(take, tip=take.tip + noise * level) for level in np.geomspace(1e-3, 0.05, 60))
-    return next(one for one in shaky if NEAR_SCORE < matcher.match(template, one).score < matcher.threshold)
+    shaky = (changed(take, tip=take.tip + noise * level) for level in np.geomspace(1e-3, 0.2, 200))
+    return next(one for one in shaky if least < matcher.match(template, one).score < most)
 
 
 @pytest.fixture
@@ -179,6 +184,7 @@ def test_an_unknown_name_answers_a_signer_as_a_user_does(sdk, takes, stranger, c
 
 def test_fingerprints_of_another_version_are_not_compared(sdk, takes, monkeypatch):
     assert sdk.verify(takes[5], "ada")
+    sdk.reset("ada")  # or the template would know the take
     monkeypatch.setattr(authenticator, "FINGERPRINT_VERSION", 200)
     assert sdk.verify(takes[5], "ada").reason == "replay"
     assert [sdk.verify(anew(takes[5]), "ada").reason for _ in range(2)] == ["accepted", "replay"]
@@ -203,6 +209,21 @@ def test_near_misses_lock_the_user_and_strangers_lock_nobody(sdk, takes, strange
     assert (locked.reason, locked.user, locked.score, locked.candidates) == ("locked", None, 0, ())
     assert (sdk.identify(stranger).score, sdk.identify(stranger).candidates) == (0, ())
     assert sdk.verify(takes[5], "ada").reason == "locked"
+
+
+def test_poor_guesses_make_a_search_stricter_and_lock_nobody(sdk, takes):
+    poor, lucky = scoring(takes, MISS_SCORE, NEAR_SCORE), scoring(takes, 40, 44)
+    for guess in [poor] * 20 + [lucky] * 6:
+        refused = sdk.identify(anew(guess))
+        assert (refused.reason, refused.retry_after) == ("no_match", 0)
+    assert sdk.user("ada").failures == 0
+    assert sdk.verify(takes[5], "ada") and sdk.identify(lucky)
+
+
+def test_one_signer_under_two_names_locks_neither(sdk, takes, near_miss):
+    sdk.enrol("twin", takes[:5])
+    assert {sdk.identify(anew(take)).reason for take in [*takes[5:11], *[near_miss] * 6]} == {"no_match"}
+    assert sdk.verify(takes[11], "ada") and sdk.verify(takes[12], "twin")
 
 
 def test_parallel_threads_win_no_extra_guess_and_no_second_acceptance(sdk, takes, stranger):
