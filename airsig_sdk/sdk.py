@@ -14,7 +14,6 @@ from airsig_sdk.gestures.events import Listener
 from airsig_sdk.gestures.segmentation import CANCEL_COMMAND, START_COMMAND
 from airsig_sdk.matching import Matcher
 from airsig_sdk.matching.matcher import Model, Security
-from airsig_sdk.modality import AIR
 from airsig_sdk.policy import judge
 from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.registry.administrator import Administrator
@@ -115,7 +114,7 @@ class AirSig:
         """Store a template made from three or more takes, or from five that it captures if given none."""
         if samples is not None:
             return self._enroller.enrol(user, samples, replace=replace)
-        self._enroller.require_free(user, AIR, replace=replace)
+        self._enroller.require_free(user, self._source.modality, replace=replace)
         session = self.begin_enrolment(user, replace=replace)
         try:
             return self._capture.enrol(session.add)
