@@ -9,6 +9,8 @@ Cell = type[nn.GRU] | type[nn.LSTM]
 
 _HIDDEN, _WIDTH = 512, 128
 _WINDOWS, _STATISTICS = 8, 6
+# Skewness and kurtosis vary much between a writer's takes, and unscaled they drown the other statistics.
+_SHAPE_SCALE = 0.1
 
 
 class SimpleRnn(nn.Module):
@@ -46,11 +48,11 @@ class TwoLevelRnn(nn.Module):
 
 
 def window_statistics(points: Tensor) -> Tensor:
-    """(batch, channels, windows, 6): least, greatest, mean, median, skewness and excess kurtosis."""
+    """(batch, channels, windows, 6): least, greatest, mean, median, and scaled skewness and kurtosis."""
     windows = points.transpose(1, 2).unflatten(2, (_WINDOWS, -1))
     variance, mean = torch.var_mean(windows, 3, correction=0)
     standard = (windows - mean.unsqueeze(3)) / (variance.unsqueeze(3) + 1e-12).sqrt()
-    shape = (standard**3).mean(3), (standard**4).mean(3) - 3
+    shape = _SHAPE_SCALE * (standard**3).mean(3), _SHAPE_SCALE * ((standard**4).mean(3) - 3)
     return torch.stack([windows.amin(3), windows.amax(3), mean, windows.median(3).values, *shape], 3)
 
 
