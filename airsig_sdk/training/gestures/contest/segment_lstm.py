@@ -33,7 +33,7 @@ def _accuracy(scores: Tensor, labels: Tensor) -> float:
 class SegmentLSTM(NetworkDetector):
     """The contest's first run: the weights that fitted the training segments best."""
 
-    TRAINING: ClassVar[Hyperparameters] = Hyperparameters(epochs=5000, batch=64, metric=_accuracy)
+    TRAINING: ClassVar[Hyperparameters] = Hyperparameters(epochs=5000, batch=200, metric=_accuracy)
 
     def _networks(self) -> list[nn.Module]:
         return [
