@@ -55,7 +55,7 @@ _ARM_PACE = Pace(rate_hz=40.0, smoothing_frames=1.0, weight=0.2, kept_range=(0.6
 _WEBCAM_PACE = replace(_ARM_PACE, smoothing_frames=2.0)
 _FINGER_PACE = Pace(rate_hz=100.0, smoothing_frames=0.8, weight=0.4, kept_range=(0.7, 1.35))
 
-AIR = Modality("air", Kind.AIR, False, _ARM_PACE, ReplayLimits(0.046, 0.092))
+AIR = Modality("air", Kind.AIR, False, _ARM_PACE, ReplayLimits(0.046, 0.078))
 FLAT = Modality("flat", Kind.AIR, False, _WEBCAM_PACE, ReplayLimits(0.048, 0.063))
 PAD = Modality("pad", Kind.PAD, True, _FINGER_PACE, ReplayLimits(0.033, 0.048))
 MODALITIES = {modality.name: modality for modality in (AIR, FLAT, PAD)}
