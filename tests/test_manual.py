@@ -29,7 +29,7 @@ OUTCOMES = {
     "api.md": lambda page: "welcome" in page.printed,
     "cameras.md": lambda page: np.allclose(page.tip, [-0.1, 1.3, -0.4]) and np.isfinite(page.tail).all(),
     "contest.md": lambda page: set(page.detector.names) == set(Command),
-    "evaluation.md": lambda page: page.result.figures[5].skilled.eer.value < 0.5,
+    "evaluation.md": lambda page: page.result.log_ins.forgeries == 2 and page.printed[-1].startswith("0%"),
     "formats.md": lambda page: (
         np.array_equal(Sample.read("copy.csv").tip, page.received.tip)
         and [one.kind for one in (page.hand, page.pad, page.raw)] == ["air", "pad", "air"]

@@ -1,5 +1,8 @@
 from __future__ import annotations
 
+import pkgutil
+import re
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +14,7 @@ from airsig_sdk.errors import UsageError
 
 if TYPE_CHECKING:
     from airsig_sdk.evaluation import Evaluation
+    from airsig_sdk.matching import Scorer
 
 
 def evaluate(
@@ -35,7 +39,7 @@ def evaluate(
     ] = False,
     max_pairs: Annotated[int, Option(help="The most alignments to spend on random impostors.")] = 1_000_000,
     model: Annotated[
-        str, Option(help="A model's name or folder, a training run to cross-validate, or dtw.")
+        str, Option(help="A model's name or folder, a run to cross-validate, dtw, or module:YourScorer.")
     ] = "default",
     security: Security = "standard",
     calibration: CalibrationFile = None,
@@ -69,6 +73,7 @@ def evaluate(
         simulate_forgers=simulate_forgers,
         max_pairs=max_pairs,
     )
+    scorer = _imported(model) if re.fullmatch(r"[\w.]{2,}:\w+", model) else model
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Reading", total=None)
@@ -79,12 +84,12 @@ def evaluate(
         data = data.flattened(seed) if flatten else data
         if save_calibration:
             bar.update(task, description="Calibrating")
-            fitted = evaluation.calibrate(data, model=model, without=protocol.without)
+            fitted = evaluation.calibrate(data, model=scorer, without=protocol.without)
         bar.update(task, description="Scoring", total=1)
         done = evaluation.evaluate(
             data,
             protocol,
-            model=model,
+            model=scorer,
             security=security,
             calibration=calibration,
             log_ins=log_ins,
@@ -105,6 +110,19 @@ def evaluate(
         }
         lines += ["", f"Saved {save_calibration}, which the figures above do not use. {fitted}"]
     output.report(answer, lines, as_json=as_json)
+
+
+def _imported(name: str) -> Scorer:
+    from airsig_sdk.matching import Scorer
+
+    sys.path.append(".")
+    try:
+        found = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise UsageError(f"the scorer {name} cannot be imported: {error}") from None
+    if not (isinstance(found, type) and issubclass(found, Scorer)):
+        raise UsageError(f"{name} is not a subclass of airsig_sdk.matching.Scorer")
+    return found()
 
 
 def _listed(text: str) -> tuple[str, ...]:

@@ -50,6 +50,8 @@ def test_one_writer_with_forgeries_in_text_and_json_scores(airsig, tmp_path):
         ("--writers w1-w3", "no writer or range"),
         ("--without tilt", "no channel"),
         ("--later-day", "no sittings"),
+        ("--model nowhere:Mine", "cannot be imported"),
+        ("--model json:loads", "not a subclass"),
         ("--moved", "in the air"),
         ("--report nowhere/r.html", "no folder"),
         ("--save-calibration own.json", "at least 10 people"),
@@ -58,3 +60,8 @@ def test_one_writer_with_forgeries_in_text_and_json_scores(airsig, tmp_path):
 def test_misuse_names_its_cause(airsig, options, cause):
     result = airsig(*options.split())
     assert result.exit_code == 2 and cause in result.stderr
+
+
+def test_a_scorer_of_the_users_own_is_found_by_name(airsig):
+    result = airsig("--model", "airsig_sdk.matching:TunedDtw", "--references", 3, "--json")
+    assert json.loads(result.stdout)["model"] == "TunedDtw"
