@@ -60,7 +60,7 @@ def try_log_ins(
             store = Path(folder, "store.db"), token_bytes(32)
             with (
                 AirSig(*store, model=scorer, security=threshold) as sdk,
-                AirSig(*store, model=scorer, security=threshold) as frozen,
+                AirSig(*store, model=scorer, security=threshold, adapt=False) as frozen,
             ):
                 outcomes += [
                     (writer, _try(sdk, frozen, str(number), writer.reduced_to(layout), protocol))
