@@ -142,9 +142,9 @@ def _refine(profiles: Singles, best: NDArray[np.int32], window: int, first: int,
             b = profiles[part, after] - profiles[part, before]
             r = profiles[part, _CELLS + n] - profiles[part, here]
             aa, ab, bb, ar, br, rr = aa + a * a, ab + a * b, bb + b * b, ar + a * r, br + b * r, rr + r * r
-        determinant = abs(aa * bb - ab * ab) + 1e-30
-        x = min(max((bb * ar - ab * br) / determinant, -0.5), 0.5)
-        y = min(max((aa * br - ab * ar) / determinant, -0.5), 0.5)
+        determinant = float(abs(aa * bb - ab * ab)) + 1e-30
+        x = min(max(float(bb * ar - ab * br) / determinant, -0.5), 0.5)
+        y = min(max(float(aa * br - ab * ar) / determinant, -0.5), 0.5)
         shift = (row + x * (up + down) - _SHIFTS // 2) * _SHIFT_STEPS / STEPS_PER_SEGMENT
         width = (_SHORTEST + column + y * (left + right)) / (2 * STEPS_PER_SEGMENT)
         out[0, window, n] = rr - 2 * (x * ar + y * br) + x * x * aa + 2 * x * y * ab + y * y * bb

@@ -128,7 +128,7 @@ def fit_timing(segments: Floats, stiffness: float, places: Floats, bands: Floats
             next_d, next_r = penalty - two * penalty, -penalty * bend - two * right
         move = later = 0.0
         for back in range(count):
-            k = np.uint64(count - 1 - back)
+            k = count - 1 - back
             move, later = bands[2, k] - bands[0, k] * move - bands[1, k] * later, move
             taken = min(max(move, -_LONGEST_MOVE), _LONGEST_MOVE)
             places[n, k] += taken
