@@ -70,7 +70,9 @@ def given(signatures, tmp_path, monkeypatch, request):
     camera = SimulatedCamera(list(pen_stream(signatures(1)[0], fps=30))[:20])
     camera.write("signature.avi", fps=30)
     monkeypatch.setattr(capture, "ZedUsbCamera", lambda _: camera)
-    saved = SimpleNamespace(camera=lambda: hands_free_stream(signatures(1), START_COMMAND), colours=None)
+    saved = SimpleNamespace(
+        camera=lambda: hands_free_stream(signatures(1), START_COMMAND), colours=None, is_webcam=False
+    )
     monkeypatch.setattr(Setup, "load", lambda: saved)
     t, circle = draw_command("circle")
     circle = np.pad(circle, ((60, 60), (0, 0)), "edge")

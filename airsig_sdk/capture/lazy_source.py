@@ -45,6 +45,11 @@ class LazySource:
             FLAT if FLAT in (getattr(one, "modality", None) for one in (self._source, self._points)) else AIR
         )
 
+    def warm_up(self) -> None:
+        """Load a webcam's hand model and compile its tracker. No camera is opened."""
+        if self.modality is FLAT and hasattr(points := self.points(), "warm_up"):
+            points.warm_up()
+
     def close(self) -> None:
         self._opened.close()
 

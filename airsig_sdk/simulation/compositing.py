@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import repeat
 from os import PathLike
 from typing import Self
 
@@ -87,16 +88,20 @@ class Compositor:
         scale = FOCAL_IN_WIDTHS * width / np.maximum(self.distance_m + offsets[:, 2], 0.1)
         return [width / 2, 0.38 * height] - offsets[:, :2] * scale[:, None], scale
 
-    def pictures(self, stream: Iterable[Frame]) -> Iterator[Picture]:
-        """One for every `1 / fps` seconds from the stream's start. The hand is absent where it is lost."""
+    def pictures(self, stream: Iterable[Frame], over: Iterable[Picture] | None = None) -> Iterator[Picture]:
+        """One for every `1 / fps` seconds from the stream's start. The hand is absent where it is lost.
+
+        For a second hand, give the first one's pictures as `over`.
+        """
         t, tips, tails = map(np.array, zip(*stream, strict=True))
         pixels, scale = self.project(tips)
         sideways = (tails - tips)[:, 0] / np.linalg.norm(tails - tips, axis=1)
         poses = np.column_stack([pixels, scale, self.lean + sideways - np.nanmedian(sideways)])
         rng, height = np.random.default_rng(self.seed), len(self.background)
         grain = rng.normal(0, self.noise, (2 * height, *self.background.shape[1:])).round().astype(np.int16)
-        for now in np.arange(t[0], t[-1], 1 / self.fps):
-            image, shutter = self.background.copy(), now + self.exposure_s * np.array([-0.5, 0.5])
+        behind = repeat(self.background) if over is None else (picture.image for picture in over)
+        for now, scene in zip(np.arange(t[0], t[-1], 1 / self.fps), behind, strict=False):
+            image, shutter = scene.copy(), now + self.exposure_s * np.array([-0.5, 0.5])
             if not np.isnan(ends := interpolate(shutter, t, poses)).any():
                 steps = min(int(np.linalg.norm((ends[1] - ends[0])[:2]) / _BLUR_STEP_PX) + 1, _MAX_BLUR_STEPS)
                 shares = (np.arange(steps)[:, None] + 0.5) / steps

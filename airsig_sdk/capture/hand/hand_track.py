@@ -1,14 +1,16 @@
 """Follows one hand from picture to picture, with a Kalman filter over optical flow and the network.
 
 The flow carries the landmarks on. The network corrects them whenever the flow fits badly, and a few times a
-second otherwise. Nothing is averaged over time but the flow's drift, so the fingertip does not lag.
+second otherwise. Only the flow's drift is averaged over time, so the fingertip does not lag.
 """
 
 import math
 from collections import deque
+from typing import NamedTuple
 
 import numpy as np
 
+from airsig_sdk.arrays import Floats
 from airsig_sdk.capture.frames import Image, Picture
 from airsig_sdk.capture.hand.hand_model import HandModel
 from airsig_sdk.capture.hand.landmarks import Landmarks
@@ -17,28 +19,35 @@ from airsig_sdk.capture.hand.optical_flow import Patch, measure_flow
 MIN_PRESENCE = 0.5
 # Standard deviations at the fingertip, in metres. Tuned on video composited from air-signatures w01-w30,
 # and on the real video of a hand.
-NETWORK_ERROR, DRIFT, ERROR_PER_GREY_LEVEL = 0.0016, 0.0001, 0.001
-MAX_ERROR = 0.002  # beyond which the network is asked
-MAX_UNCHECKED_S = 0.2
+NETWORK_ERROR, DRIFT, ERROR_PER_GREY_LEVEL = 0.0016, 0.0001, 0.0008
+MAX_ERROR = 0.0025  # beyond which the network is asked
+MAX_UNCHECKED_S = 0.15
 MAX_UNCONFIRMED_S = 0.45  # for which a flow that fits well outweighs a network that sees no hand
 MAX_JUMP_M = 0.04
 MOMENTUM = 0.7
-NOISE_FRAMES, MAX_NOISE = (
-    30,
-    4.0,
-)  # the least recent mismatch is the camera's noise, up to so many grey levels
-NOISE_MARGIN = 1.3
+# The least recent mismatch is the camera's noise, up to a limit in grey levels.
+NOISE_FRAMES, MAX_NOISE = 30, 4.0
+
+
+class Correction(NamedTuple):
+    """How far the network moved the fingertip, and the share of any error that earlier pictures had too."""
+
+    pixels: Floats
+    inherited: float
+
+
+NO_CORRECTION = Correction(np.zeros(2), 0.0)
 
 
 class HandTrack:
     def __init__(self, model: HandModel, picture: Picture, hand: Landmarks) -> None:
         self._model = model
-        self.hand, self.t = hand, picture.t
+        self.hand, self.t, self.correction = hand, picture.t, NO_CORRECTION
         self._patch = Patch(picture.image, hand)
         self._velocity = np.zeros(2)
         self._variance = NETWORK_ERROR**2
         self._checked_at = self._confirmed_at = picture.t
-        self._mismatches = deque([1.5], maxlen=NOISE_FRAMES)
+        self._mismatches = deque([MAX_NOISE / 2], maxlen=NOISE_FRAMES)
 
     def follow(self, picture: Picture) -> Landmarks | None:
         """The hand in the next picture, or the one before if its time is earlier. None once it is lost."""
@@ -46,26 +55,29 @@ class HandTrack:
         expected = self.hand.at(self.hand.points + MOMENTUM * self._velocity * (t - self.t))
         patch = Patch(image, expected)
         points, mismatch = measure_flow(self._patch, self.hand.points, patch, expected.tip)
-        hand = self.hand.at(points)
-        self._variance += DRIFT**2 + (ERROR_PER_GREY_LEVEL * self._excess(mismatch)) ** 2
-        doubtful = self._variance > MAX_ERROR**2
+        hand = flowed = self.hand.at(points)
+        variance = self._variance + DRIFT**2 + (ERROR_PER_GREY_LEVEL * self._above_noise(mismatch)) ** 2
+        doubtful, gain = variance > MAX_ERROR**2, 0.0
         if doubtful or abs(t - self._checked_at) > MAX_UNCHECKED_S:
             self._checked_at = t
-            if seen := self._check(image, hand, expected if doubtful else None):
-                hand, self._confirmed_at = self._corrected(hand, seen), t
-                if seen.metres_to(expected) > MAX_JUMP_M / 2:
+            if seen := self._check(image, flowed, expected if doubtful else None):
+                variance *= max(_surprise(flowed, seen, variance), 1)
+                gain = variance / (variance + NETWORK_ERROR**2)
+                hand, self._confirmed_at = _blend(flowed, seen, gain), t
+                if hand.metres_to(expected) > MAX_JUMP_M / 2:
                     patch = Patch(image, hand)
             elif doubtful or abs(t - self._confirmed_at) > MAX_UNCONFIRMED_S:
                 return None
         if t != self.t:
             self._velocity = (hand.palm - self.hand.palm) / (t - self.t)
-        self.hand, self.t, self._patch = hand, t, patch
+        self.correction = Correction(hand.tip - flowed.tip, self._variance / variance)
+        self.hand, self.t, self._patch, self._variance = hand, t, patch, variance * (1 - gain)
         return hand
 
-    def _excess(self, mismatch: float) -> float:
+    def _above_noise(self, mismatch: float) -> float:
         noise = min(*self._mismatches, MAX_NOISE)
         self._mismatches.append(mismatch)
-        return max(mismatch - NOISE_MARGIN * noise, 0.0)
+        return max(mismatch - noise, 0.0)
 
     def _check(self, image: Image, hand: Landmarks, fallback: Landmarks | None) -> Landmarks | None:
         """The network's view of this hand. Beside another hand, it sometimes answers with that one."""
@@ -76,12 +88,17 @@ class HandTrack:
             seen = self._model.place_landmarks(image, fallback.region())
         return seen if seen.presence > MIN_PRESENCE else None
 
-    def _corrected(self, hand: Landmarks, seen: Landmarks) -> Landmarks:
-        gain = self._variance / (self._variance + NETWORK_ERROR**2)
-        self._variance *= 1 - gain
-        return Landmarks(
-            hand.points + gain * (seen.points - hand.points),
-            hand.metres_per_pixel * math.pow(seen.metres_per_pixel / hand.metres_per_pixel, 0.5),
-            hand.rightness + 0.2 * (seen.rightness - hand.rightness),
-            seen.presence,
-        )
+
+def _surprise(flowed: Landmarks, seen: Landmarks, variance: float) -> float:
+    """Above 1 when the two differ by more than their errors explain, as when a finger bends slowly."""
+    metres = math.dist(seen.tip, flowed.tip) * flowed.metres_per_pixel
+    return metres**2 / (2 * (variance + NETWORK_ERROR**2))
+
+
+def _blend(flowed: Landmarks, seen: Landmarks, gain: float) -> Landmarks:
+    return Landmarks(
+        flowed.points + gain * (seen.points - flowed.points),
+        math.sqrt(flowed.metres_per_pixel * seen.metres_per_pixel),
+        flowed.rightness + 0.2 * (seen.rightness - flowed.rightness),
+        seen.presence,
+    )

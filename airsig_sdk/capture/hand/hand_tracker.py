@@ -22,18 +22,18 @@ class HandTracker:
 
     def __init__(self, model: HandModel | None = None, *, handover: bool = True) -> None:
         self._model, self._handover = model or HandModel(), handover
-        self._track: HandTrack | None = None
+        self.track: HandTrack | None = None
         self._lost: LostHand | None = None
         self._searches, self._searched_at = 0, -math.inf
 
     def push(self, picture: Picture) -> Landmarks | None:
         """The hand, if its fingertip is in this picture. Times must rise."""
-        if self._track and not self._track.follow(picture):
-            self._lost, self._track = LostHand(self._model, self._previous, self._track.hand), None
-        if self._track is None and (found := self._search(picture)):
-            self._lost, self._track = None, HandTrack(self._model, picture, found)
+        if self.track and not self.track.follow(picture):
+            self._lost, self.track = LostHand(self._model, self._previous, self.track.hand), None
+        if self.track is None and (found := self._search(picture)):
+            self._lost, self.track = None, HandTrack(self._model, picture, found)
         self._previous: Picture = picture
-        return in_view(self._track.hand, picture.image) if self._track else None
+        return in_view(self.track.hand, picture.image) if self.track else None
 
     def _search(self, picture: Picture) -> Landmarks | None:
         gone_s = picture.t - self._lost.t if self._lost else math.inf

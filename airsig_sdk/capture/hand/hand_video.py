@@ -8,7 +8,7 @@ import numpy as np
 from airsig_sdk.capture.cameras.video import VideoReader
 from airsig_sdk.capture.frames import Picture
 from airsig_sdk.capture.hand.hand_model import HandModel
-from airsig_sdk.capture.hand.hand_track import HandTrack
+from airsig_sdk.capture.hand.hand_track import NO_CORRECTION, Correction, HandTrack
 from airsig_sdk.capture.hand.hand_tracker import HandTracker, in_view
 from airsig_sdk.capture.hand.landmarks import Landmarks
 from airsig_sdk.capture.hand.signer_plane import from_middle
@@ -41,6 +41,7 @@ def follow_hand(video: VideoReader) -> tuple[list[float], list[Landmarks | None]
     missed: deque[Picture] = deque(maxlen=LOOK_BACK_BYTES // video.first.image.nbytes)
     t: list[float] = []
     hands: list[Landmarks | None] = []
+    corrections: list[Correction] = []
     for picture in video:
         if len(t) == MAX_POINTS:
             raise too_long
@@ -55,4 +56,14 @@ def follow_hand(video: VideoReader) -> tuple[list[float], list[Landmarks | None]
             missed.clear()
         t.append(picture.t)
         hands.append(hand)
-    return t, hands
+        corrections.append(tracker.track.correction if tracker.track else NO_CORRECTION)
+    return t, _smoothed(hands, corrections)
+
+
+def _smoothed(hands: list[Landmarks | None], corrections: list[Correction]) -> list[Landmarks | None]:
+    """Spread each correction back over the pictures in which the error grew: a Rauch-Tung-Striebel pass."""
+    smoothed, shift = [], np.zeros(2)
+    for hand, correction in zip(reversed(hands), reversed(corrections), strict=True):
+        smoothed.append(hand.at(hand.points + shift) if hand else None)
+        shift = correction.inherited * (shift + correction.pixels)
+    return smoothed[::-1]

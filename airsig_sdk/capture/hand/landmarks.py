@@ -12,6 +12,7 @@ from airsig_sdk.capture.frames import Image
 
 WRIST, INDEX_TIP = 0, 8
 PALM_JOINTS = [0, 1, 5, 9, 13, 17]
+_PALM_WEIGHTS = np.eye(21)[PALM_JOINTS].mean(axis=0)
 _STEADY_JOINTS = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]  # all but the ends of the fingers
 
 
@@ -24,9 +25,8 @@ class Region(NamedTuple):
 
     def to_picture(self, pixels: int) -> Floats:
         """The 2 x 3 map from an upright crop, `pixels` wide, to the picture."""
-        x, y = self.up * self.side / pixels
-        turn = np.array([[-y, -x], [x, -y]])
-        return np.column_stack([turn, self.centre - turn @ [pixels / 2, pixels / 2]])
+        (x, y), (left, top) = (self.up * self.side).tolist(), self.centre.tolist()
+        return np.array([[-y, -x, left + (x + y) / 2], [x, -y, top + (y - x) / 2]]) / [pixels, pixels, 1]
 
     def crop(self, image: Image, pixels: int) -> Image:
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
@@ -49,7 +49,7 @@ class Landmarks:
 
     @property
     def palm(self) -> Floats:
-        return self.points[PALM_JOINTS].mean(axis=0)
+        return _PALM_WEIGHTS @ self.points
 
     def metres_to(self, other: Self) -> float:
         """Between the two palms, across the picture."""

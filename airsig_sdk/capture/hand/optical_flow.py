@@ -53,7 +53,7 @@ def _spots() -> tuple[Floats, Floats, Floats]:
 
 
 _PLACES, _BONES, _SIDES = _spots()
-_NEAR_TIP = slice(75, 150)
+_NEAR_TIP = (75, 150)  # the spots that count most in the mismatch
 
 
 class Flow(NamedTuple):
@@ -85,16 +85,19 @@ def measure_flow(before: Patch, points: Floats, after: Patch, expected_tip: Floa
     tip += _search(after.pixels, np.rint(offsets[::4] + tip).astype(np.int64), colours[::4].copy())
     change = np.zeros(7)
     for _ in range(8):
-        slopes, errors, misses = _compare(
-            after.pixels, _warp(tip, change), offsets, colours * (1 + change[6])
-        )
-        weighted = slopes.T / (1 + (misses / OUTLIER) ** 2) ** 2
-        step = np.linalg.solve(weighted @ slopes + np.diag(STIFFNESS), weighted @ errors - STIFFNESS * change)
+        system, mismatch = _normal_equations(after.pixels, _warp(tip, change), offsets, colours, change)
+        step = cv2.solve(system[:, :7], system[:, 7:], flags=cv2.DECOMP_CHOLESKY)[1].ravel()
         change += step
         if abs(step[0]) + abs(step[1]) < 0.03:
             break
     moved = transform(_warp(tip, change), (joints - joints[INDEX_TIP]) @ onward)
-    return Flow(transform(after.to_picture, moved), float(misses.mean() + misses[_NEAR_TIP].mean()) / 2)
+    return Flow(transform(after.to_picture, moved), mismatch)
+
+
+def warm_up_flow() -> None:
+    points = np.random.default_rng(0).uniform(0, PIXELS, (21, 2))
+    patch = Patch(np.zeros((PIXELS, PIXELS, 3), np.uint8), Landmarks(points, SIDE_M / PIXELS, 1.0, 1.0))
+    measure_flow(patch, points, patch, points[INDEX_TIP])
 
 
 def _warp(tip: Floats, change: Floats) -> Floats:
@@ -145,9 +148,13 @@ def _search(image: Image, spots: Floats, colours: Floats) -> tuple[int, int]:
 
 
 @compiled
-def _compare(image: Image, warp: Floats, offsets: Floats, colours: Floats) -> tuple[Floats, Floats, Floats]:
-    """For each spot: its grey level's slope in each unknown, its error in grey, and its error in colour."""
-    slopes, errors, misses = np.empty((len(offsets), 7)), np.empty(len(offsets)), np.empty(len(offsets))
+def _normal_equations(
+    image: Image, warp: Floats, offsets: Floats, colours: Floats, change: Floats
+) -> tuple[Floats, float]:
+    """A Gauss-Newton step's 7 x 8 system, in which ill-matched spots count less; and the mismatch."""
+    system, terms, mismatch = np.zeros((7, 8)), np.empty(8), 0.0
+    for a in range(7):
+        system[a, a], system[a, 7] = STIFFNESS[a], -STIFFNESS[a] * change[a]
     for i in range(len(offsets)):
         x, y = offsets[i, 0], offsets[i, 1]
         column = warp[0, 0] * x + warp[0, 1] * y + warp[0, 2]
@@ -156,10 +163,15 @@ def _compare(image: Image, warp: Floats, offsets: Floats, colours: Floats) -> tu
         for channel in range(3):
             value, dx, dy = _bilinear(image, column, row, channel)
             grey, across, down = grey + value / 3, across + dx / 3, down + dy / 3
-            error += (colours[i, channel] - value) / 3
-            miss += (colours[i, channel] - value) ** 2 / 3
-        slopes[i, 0], slopes[i, 1], slopes[i, 6] = across, down, -grey
-        slopes[i, 2], slopes[i, 3] = across * x + down * y, down * x - across * y
-        slopes[i, 4], slopes[i, 5] = across * x - down * y, across * y + down * x
-        errors[i], misses[i] = error, np.sqrt(miss)
-    return slopes, errors, misses
+            difference = colours[i, channel] * (1 + change[6]) - value
+            error, miss = error + difference / 3, miss + difference**2 / 3
+        terms[0], terms[1], terms[6], terms[7] = across, down, -grey, error
+        terms[2], terms[3] = across * x + down * y, down * x - across * y
+        terms[4], terms[5] = across * x - down * y, across * y + down * x
+        weight = 1 / (1 + miss / OUTLIER**2) ** 2
+        for a in range(7):
+            for b in range(8):
+                system[a, b] += weight * terms[a] * terms[b]
+        near_tip = 1 / (_NEAR_TIP[1] - _NEAR_TIP[0]) if _NEAR_TIP[0] <= i < _NEAR_TIP[1] else 0.0
+        mismatch += np.sqrt(miss) * (1 / len(offsets) + near_tip) / 2
+    return system, mismatch

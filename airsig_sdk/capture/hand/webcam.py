@@ -11,6 +11,7 @@ from airsig_sdk.capture.frames import Picture
 from airsig_sdk.capture.hand.hand_model import HandModel
 from airsig_sdk.capture.hand.hand_tracker import HandTracker
 from airsig_sdk.capture.hand.landmarks import Landmarks
+from airsig_sdk.capture.hand.optical_flow import warm_up_flow
 from airsig_sdk.capture.hand.signer_plane import SignerPlane
 from airsig_sdk.capture.tracked_source import TrackedSource
 from airsig_sdk.errors import UsageError
@@ -53,12 +54,18 @@ class Webcam(TrackedSource[Picture]):
         self.hand: Landmarks | None = None
         self._model: HandModel | None = None
 
+    def warm_up(self) -> None:
+        """Fetch and load the hand model, and compile, so that the first signer does not wait."""
+        if self._model is None:
+            self._model = HandModel()
+            warm_up_flow()
+
     def close(self) -> None:
         super().close()
         self.picture = self.hand = self._tracker = None
 
     def _begin(self) -> Iterator[Picture]:
-        self._model = self._model or HandModel()  # first, so that the camera is off while it is fetched
+        self.warm_up()  # first, so that the camera is off meanwhile
         self._tracker: HandTracker | None = HandTracker(self._model)
         self._plane = SignerPlane()
         return super()._begin()

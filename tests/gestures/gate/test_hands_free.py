@@ -218,3 +218,14 @@ def test_the_kiosk_example(monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["kiosk.py", "--simulate"])
     runpy.run_path(str(Path(__file__).parents[3] / "examples/kiosk.py"), run_name="__main__")
     assert capsys.readouterr().out.splitlines()[-2:] == ["Welcome, ada.", "Signature not recognised."]
+
+
+def test_tips_of_two_numbers_make_a_flat_signature_that_opens_no_stereo_template(stage, ada):
+    pen = stage(30).take(ada[5])
+    with AirSig(source=[(t, tip[:2], None) for t, tip, _ in pen], detector=pen, start="circle") as sdk:
+        sdk.enrol("ada", ada[:5])
+        sample = sdk.capture("ada")
+        assert str(sample.layout) == "flat+clock" and sdk.verify(sample).reason == "wrong_kind"
+        assert np.ptp(sample.tip, axis=0) == pytest.approx(
+            np.ptp(ada[5].tip[ada[5].seen, :2], axis=0), abs=0.01
+        )
