@@ -5,17 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import betaincinv, stdtrit
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.evaluation.metrics import error_curve
 
 RESAMPLINGS = 1000
 _THRESHOLDS = 1000
+_TAIL = 0.025
 
 
 @dataclass(frozen=True)
 class Rate:
-    """Fractions. One person gives no interval, and so gets 0 to 1."""
+    """Fractions. One person cannot show how people differ, and so gets the interval 0 to 1."""
 
     value: float
     low: float
@@ -72,7 +74,23 @@ def _picks(people: int) -> Floats:
 
 
 def _rate(value: float, resampled: Floats, people: int, attempts: float) -> Rate:
-    low, high = np.quantile(resampled, [0.025, 0.975]) if people > 1 else (0, 1)
-    # Resampling cannot find errors that were too rare to happen, so the rule of three is the least bound.
-    high = max(high, min(3 / attempts, 1))
-    return Rate(float(value), float(min(low, value)), float(max(high, value)))
+    """The wider, at each end, of the resampled interval and the exact binomial one.
+
+    Resampling alone is too narrow for a few people, and has no width when all attempts end alike.
+    """
+    if people < 2:
+        return Rate(float(value), 0.0, 1.0)
+    count = _independent_attempts(value, float(resampled.var()), people, attempts)
+    hits, misses = value * count, (1 - value) * count
+    low, high = np.quantile(resampled, [_TAIL, 1 - _TAIL])
+    low = min(low, betaincinv(hits, misses + 1, _TAIL)) if hits > 0 else 0
+    high = max(high, betaincinv(hits + 1, misses, 1 - _TAIL)) if misses > 0 else 1
+    return Rate(float(value), float(low), float(high))
+
+
+def _independent_attempts(value: float, variance: float, people: int, attempts: float) -> float:
+    """How many independent attempts would tell as much, after Korn and Graubard (1998)."""
+    variance *= people / (people - 1)
+    spread = value * (1 - value)
+    count = min(attempts, spread / variance) if spread > 0 and variance > 0 else attempts
+    return count * (stdtrit(max(attempts, people) - 1, _TAIL) / stdtrit(people - 1, _TAIL)) ** 2

@@ -17,39 +17,52 @@ from airsig_sdk.evaluation.scoring import Trials
 from airsig_sdk.evaluation.summary import TITLES
 
 COLOURS = {"genuine": "#1b7f5c", "skilled": "#c8442b", "random": "#3b6fb6"}
-_DET_TICKS = np.array([0.01, 0.1, 1, 5, 20, 50]) / 100
+_DET_TICKS = np.array([0.01, 0.1, 1, 5, 20, 50, 80, 95]) / 100
+_DET_FLOOR = 1e-5
 _STYLE: dict[Any, Any] = {
     "axes.edgecolor": "#9aa3ad",
     "axes.grid": True,
     "axes.axisbelow": True,
     "axes.spines.right": False,
     "axes.spines.top": False,
-    "font.size": 9,
+    "font.size": 10,
     "grid.color": "#e8ebee",
-    "legend.fontsize": 8,
-    "legend.edgecolor": "white",
+    "legend.fontsize": 9,
+    "legend.frameon": False,
     "svg.hashsalt": "airsig",
 }
 
 
 def plots(evaluation: Evaluation) -> dict[str, bytes]:
+    """The histogram comes twice: a wide one shrunk to a phone's screen could not be read."""
     drawn = {}
-    for name, draw, size in (("det", _det, (4.6, 4)), ("roc", _roc, (4.6, 4)), ("scores", _scores, (9.4, 3))):
+    for name, draw, size, legend_columns in (
+        ("det", _det, (4.2, 4.3), 2),
+        ("roc", _roc, (4.2, 4.3), 2),
+        ("scores", _scores, (9.0, 3.2), 4),
+        ("narrow_scores", _scores, (4.0, 3.4), 2),
+    ):
         with rc_context(_STYLE):
             figure, svg = Figure(size, layout="constrained"), BytesIO()
-            draw(figure.subplots(), evaluation)
+            draw(axes := figure.subplots(), evaluation)
+            if axes.get_legend_handles_labels()[0]:
+                figure.legend(loc="outside lower center", ncols=legend_columns)
             figure.savefig(svg, format="svg", metadata={"Date": None})
         drawn[name] = svg.getvalue()
     return drawn
 
 
 def _det(axes: Axes, evaluation: Evaluation) -> None:
+    """The scale has no 0%, so lower rates are drawn just inside its edges, at a tick that says 0."""
+    top = 0.6
     for fmr, fnmr, style in _curves(evaluation):
-        axes.plot(*ndtri(np.clip([fmr, fnmr], 1e-9, 1 - 1e-9)), **style)
-    limits, labels = ndtri([5e-5, 0.6]), [f"{100 * tick:g}" for tick in _DET_TICKS]
+        axes.plot(*ndtri(np.clip([fmr, fnmr], _DET_FLOOR, 1 - _DET_FLOOR)), **style)
+        top = 0.999 if np.maximum(fmr, fnmr).min() > 0.4 else top
+    limits = ndtri([_DET_FLOOR / 2, top])
+    ticks, labels = ndtri([_DET_FLOOR, *_DET_TICKS]), ["0", *(f"{100 * tick:g}" for tick in _DET_TICKS)]
     axes.plot(limits, limits, color="#9aa3ad", linewidth=0.6)
-    axes.set_xticks(ndtri(_DET_TICKS), labels)
-    axes.set_yticks(ndtri(_DET_TICKS), labels)
+    axes.set_xticks(ticks, labels)
+    axes.set_yticks(ticks, labels)
     axes.set(xlim=limits, ylim=limits, xlabel="Impostors accepted, FMR (%)")
     axes.set_ylabel("Genuine rejected, FNMR (%)")
 
@@ -59,11 +72,9 @@ def _roc(axes: Axes, evaluation: Evaluation) -> None:
     for fmr, fnmr, style in _curves(evaluation):
         axes.plot(100 * np.maximum(fmr, 1e-9), 100 * (1 - fnmr), **style)
         lowest = min(lowest, 1 - fnmr[np.argmax(fmr <= 1e-4)])
-    axes.set(xscale="log", xlim=(0.01, 100), ylim=(100 - 105 * (1 - lowest), 100 + 3 * (1 - lowest)))
+    axes.set(xscale="log", xlim=(0.01, 100), ylim=(100 - 105 * (1 - lowest), 100 + 4 * (1 - lowest)))
     axes.set(xlabel="Impostors accepted, FMR (%)", ylabel="Genuine accepted (%)")
     axes.xaxis.set_major_formatter("{x:g}")
-    if axes.lines:
-        axes.legend(loc="lower right")
 
 
 def _scores(axes: Axes, evaluation: Evaluation) -> None:
@@ -78,11 +89,10 @@ def _scores(axes: Axes, evaluation: Evaluation) -> None:
     if evaluation.threshold is not None:
         axes.axvline(evaluation.threshold, color="#1c2530", linestyle="--", linewidth=1, label="Threshold")
     axes.set(xlabel="Score", ylabel="Attempts, scaled to each peak", yticks=[])
-    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=4)
 
 
 def _curves(evaluation: Evaluation) -> Iterator[tuple[Floats, Floats, dict]]:
-    """The more references, the stronger the line."""
+    """Forgeries get broad, pale lines, so that they show beside strangers' where the two coincide."""
     for kind in TITLES:
         for rank, count in enumerate(sorted(evaluation.figures, reverse=True)):
             trials = evaluation.scores.trials[count]
@@ -91,7 +101,8 @@ def _curves(evaluation: Evaluation) -> Iterator[tuple[Floats, Floats, dict]]:
                     "label": f"{kind.title()}, {count} reference{'s' * (count > 1)}",
                     "color": COLOURS[kind],
                     "linestyle": ("-", "--", ":", "-.")[rank % 4],
-                    "linewidth": 1.1 if rank else 1.9,
+                    "linewidth": (1.0 if rank else 1.5) * (2.6 if kind == "skilled" else 1),
+                    "alpha": 0.6 if kind == "skilled" else 1,
                 }
                 yield *error_curve(_pooled(trials, "genuine"), impostor), style
 

@@ -1,6 +1,7 @@
 """One HTML page that needs no other file. It holds names and figures, and no signature."""
 
 from base64 import b64encode
+from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 
@@ -12,6 +13,10 @@ WORST_WRITERS = 10
 
 
 def write_report(evaluation: Evaluation, path: str | PathLike[str]) -> None:
+    Path(path).write_bytes(render_report(evaluation))
+
+
+def render_report(evaluation: Evaluation) -> bytes:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     from airsig_sdk.evaluation.plots import plots
@@ -32,9 +37,21 @@ def write_report(evaluation: Evaluation, path: str | PathLike[str]) -> None:
         description=summary.description(evaluation),
         headings=summary.headings(evaluation),
         sections=summary.sections(evaluation),
-        log_ins_title=summary.LOG_INS,
-        log_ins=evaluation.log_ins and summary.log_in_rows(evaluation.log_ins),
+        log_ins=evaluation.log_ins,
+        without_errors=list(_without_errors(evaluation)),
         worst=worst[:WORST_WRITERS],
         plots={name: b64encode(svg).decode() for name, svg in plots(evaluation).items()},
     )
-    Path(path).write_text(page, encoding="utf-8", errors="backslashreplace")
+    return page.encode(errors="backslashreplace")
+
+
+def _without_errors(evaluation: Evaluation) -> Iterator[str]:
+    """Names the curves on which some threshold makes no error."""
+    for kind, title in summary.TITLES.items():
+        counts = [
+            count
+            for count, figures in evaluation.figures.items()
+            if (against := getattr(figures, kind)) and against.eer.value == 0
+        ]
+        if counts:
+            yield f"{title.lower()} with {', '.join(map(str, counts))} reference{'s' * (counts != [1])}"

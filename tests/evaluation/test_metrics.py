@@ -45,7 +45,8 @@ def test_the_interval_is_that_of_resampling_whole_people():
 
 
 def test_no_error_seen_is_not_no_error_possible():
-    assert share([np.zeros(50), np.zeros(50)], 100).high == 0.03
+    assert share([np.zeros(1)] * 100, 100).high == pytest.approx(1 - 0.025 ** (1 / 100))
+    assert share([np.zeros(50)] * 2, 100).high > 0.5
 
 
 def test_worked_identification():
