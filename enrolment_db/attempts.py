@@ -42,7 +42,7 @@ class Attempts:
         self._transaction, self._user_id = transaction, user_id
         self._count, self.state = unseal_state(transaction.keyring, user_id, sealed)
         self._read_pages: dict[int, bytes] | None = None
-        self._held: dict[tuple[int, int], records.RecordRow] = {}
+        self._held: dict[tuple[int, int, int | None], records.RecordRow] = {}
 
     @classmethod
     def start(
@@ -107,28 +107,31 @@ class Attempts:
     def update(
         self,
         record: Record,
-        summary: bytes,
+        summary: bytes | None,
         template: bytes,
         *,
-        add: Iterable[AddedTake] = (),
+        add: Sequence[AddedTake] = (),
         drop: Iterable[int] = (),
     ) -> None:
         """Change a record that the user `holds`, and add and drop added takes, the latter by number.
 
-        The record keeps its id and its enrolled takes, and gets a new version. Call this last: on a server,
-        the tenant's other updates wait from here until the commit.
+        The record keeps its id and its enrolled takes. A summary gives it a new version, which every index
+        then follows; on a server, the tenant's other new summaries wait for the commit, so call this last.
+        Without one, a take must be added under a number above the others: that is how `holds` sees a change.
         """
         if (row := self._row(record)) is None:
             raise StorageError("the record has changed since it was read")
-        del self._held[record.id, record.version]
+        if summary is None and not any(take.number > (record.newest_take or 0) for take in add):
+            raise StorageError("an update needs a new summary or a newer take")
+        self._held.clear()
         records.change_takes(self._transaction, row, add, drop)
         records.save(self._transaction, row, b"template", template)
-        records.save(
-            self._transaction, row, b"summary", summary, version=tenants.next_version(self._transaction)
-        )
+        if summary is not None:
+            version = tenants.next_version(self._transaction)
+            records.save(self._transaction, row, b"summary", summary, version=version)
 
     def _row(self, record: Record) -> records.RecordRow | None:
-        if (key := (record.id, record.version)) not in self._held:
+        if (key := (record.id, record.version, record.newest_take)) not in self._held:
             row = records.unchanged(self._transaction, record)
             if row and row.user_id == self._user_id:
                 self._held[key] = row

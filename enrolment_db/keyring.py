@@ -56,7 +56,7 @@ class Keyring:
     def unseal(self, sealed: object, place: bytes) -> bytes:
         if not isinstance(sealed, bytes) or not (cipher := self._ciphers.get(sealed[-_ID_BYTES:])):
             raise DamagedError
-        return decrypt(cipher, sealed[:-_ID_BYTES], place)
+        return decrypt(cipher, memoryview(sealed)[:-_ID_BYTES], place)
 
     def reseal(self, sealed: object, place: bytes) -> bytes:
         return self.seal(self.unseal(sealed, place), place)
@@ -89,7 +89,7 @@ def encrypt(cipher: AESGCM, data: bytes, place: bytes) -> bytes:
     return cipher.encrypt(nonce, data, place) + nonce
 
 
-def decrypt(cipher: AESGCM, sealed: bytes, place: bytes) -> bytes:
+def decrypt(cipher: AESGCM, sealed: bytes | memoryview, place: bytes) -> bytes:
     try:
         return cipher.decrypt(sealed[-_NONCE_BYTES:], sealed[:-_NONCE_BYTES], place)
     except (InvalidTag, TypeError, ValueError):

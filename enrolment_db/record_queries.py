@@ -8,13 +8,14 @@ from enrolment_db.attempts import unseal_state
 from enrolment_db.encrypted_database import Transaction
 from enrolment_db.exceptions import DamagedError, skipping_damage
 from enrolment_db.keyring import place
-from enrolment_db.records import Record
+from enrolment_db.records import NEWEST_TAKE, Record
 from enrolment_db.schema import records, templates, users
 from enrolment_db.user_rows import unseal_name
 
 _WITH_USER = select(
     *users.c["tenant", "user_id", "name", "attempts"],
     *records.c["slot", "record_id", "version"],
+    NEWEST_TAKE,
     templates.c.sealed,
 ).select_from(users.join(records).outerjoin(templates))
 _BY_NAME = _WITH_USER.where(users.c.lookup == bindparam("lookup"), records.c.slot == bindparam("slot"))
@@ -43,7 +44,9 @@ def by_ids(transaction: Transaction, ids: list[int], *, skip_damaged: bool) -> l
 
 
 def _unsealed(transaction: Transaction, row: Any) -> Record:
-    _, user_id, name, attempts, slot, record_id, version, sealed = row
+    _, user_id, name, attempts, slot, record_id, version, newest_take, sealed = row
     template = transaction.keyring.unseal(sealed, place(b"template", user_id, record_id, slot))
     _, state = unseal_state(transaction.keyring, user_id, attempts)
-    return Record(unseal_name(transaction, user_id, name), slot, record_id, version, template, state)
+    return Record(
+        unseal_name(transaction, user_id, name), slot, record_id, version, newest_take, template, state
+    )

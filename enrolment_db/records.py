@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, insert, select, update
+from sqlalchemy import bindparam, func, insert, select, update
 
 from enrolment_db import tenants
 from enrolment_db.byte_lists import join_list, split_list
@@ -23,7 +23,12 @@ _LOOKUPS_AT_ONCE = 500
 _NEXT_ID = update(state).values(last_record_id=state.c.last_record_id + 1).returning(state.c.last_record_id)
 _ROWS = select(*records.c["record_id", "user_id", "slot", "version", "enrolled_at"])
 _OF_USER = _ROWS.where(records.c.user_id == bindparam("user_id"))
-_BY_ID = _ROWS.where(records.c.record_id == bindparam("record_id"))
+NEWEST_TAKE = (
+    select(func.max(added_takes.c.number))
+    .where(added_takes.c.record_id == records.c.record_id)
+    .scalar_subquery()
+)
+_BY_ID = _ROWS.add_columns(NEWEST_TAKE).where(records.c.record_id == bindparam("record_id"))
 _IN_SLOT = (records.c.tenant == bindparam("tenant"), records.c.slot == bindparam("slot"))
 _IDS = select(records.c.record_id).where(*_IN_SLOT)
 _SUMMARY_ROWS = select(records.c.record_id, records.c.user_id, records.c.sealed)
@@ -84,7 +89,8 @@ class Record:
     user: str = field(repr=False)
     slot: str
     id: int  # no other record ever has it, not even the one that replaces this
-    version: int  # the tenant's version when this was put or last updated
+    version: int  # the tenant's version when this was put, or last got a new summary
+    newest_take: int | None  # the highest number among its added takes
     template: bytes = field(repr=False)
     state: bytes = field(repr=False)  # of the user's attempts, as it was when this was read
 
@@ -110,8 +116,10 @@ def of_user(transaction: Transaction, user_id: bytes) -> dict[str, RecordRow]:
 
 def unchanged(transaction: Transaction, record: Record) -> RecordRow | None:
     """The record's row, unless it was updated, replaced or deleted since it was read."""
-    rows = transaction.read(_BY_ID, record_id=record.id)
-    return RecordRow(*rows[0]) if rows and rows[0].version == record.version else None
+    for *row, newest_take in transaction.read(_BY_ID, record_id=record.id):
+        if (RecordRow(*row).version, newest_take) == (record.version, record.newest_take):
+            return RecordRow(*row)
+    return None
 
 
 def ids(transaction: Transaction, slot: str) -> set[int]:

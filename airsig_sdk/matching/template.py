@@ -34,14 +34,14 @@ class Template:
         """A line of JSON, then the distances as float64 and the references as float32."""
         shapes = [reference.shape for reference in self.references]
         head = json.dumps([self.version, str(self.layout), self.tolerance, shapes]).encode()
-        numbers = (np.asarray(reference, "<f4").tobytes() for reference in self.references)
+        numbers = (np.ascontiguousarray(reference, "<f4").data for reference in self.references)
         return b"".join([head, b"\n", self.distances.astype("<f8").tobytes(), *numbers])
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> Template:
-        """Whatever follows the template in `data` is ignored."""
-        start = data.index(b"\n") + 1
-        version, layout, tolerance, shapes = json.loads(data[:start])
+    def from_bytes(cls, data: bytes, offset: int = 0) -> Template:
+        """The template that starts at `offset`. Whatever follows it is ignored."""
+        start = data.index(b"\n", offset) + 1
+        version, layout, tolerance, shapes = json.loads(data[offset:start])
         count = len(shapes)
         distances = np.frombuffer(data, "<f8", count * count, start).reshape(count, count).copy()
         edges = list(accumulate((rows * columns for rows, columns in shapes), initial=0))

@@ -59,7 +59,7 @@ class StoredTemplate:
             return None
         end = data.index(b"\n", start + 1)
         enrolled, added = json.loads(data[start:end])
-        template = Template.from_bytes(data[end + 1 :])
+        template = Template.from_bytes(data, end + 1)
         return cls(template, data[-FINGERPRINT_BYTES * len(template.references) :], enrolled, tuple(added))
 
     def to_bytes(self, matcher: Matcher) -> bytes:

@@ -21,6 +21,8 @@ from airsig_sdk.results import Flaw
 from airsig_sdk.sample import Sample, require_sample
 from enrolment_db import AddedTake, Attempts, Store
 
+_TAKES_PER_SUMMARY = 10
+
 
 class TemplateUpdater:
     def __init__(self, store: Store, gallery: Gallery, matcher: Matcher) -> None:
@@ -98,4 +100,8 @@ def save_update(
     now, before = time.time(), old.stored.added
     add = [AddedTake(n, now, origin, encode_takes([samples[n]])) for n in new.added if n not in before]
     drop = [number for number in before if number not in new.added]
-    attempts.update(old.record, new.summary(matcher), new.to_bytes(matcher), add=add, drop=drop)
+    # A new summary costs more than the comparison did, and one more take that matches hardly moves it.
+    is_due = origin is not Origin.ACCEPTED or not add or new.added[-1] % _TAKES_PER_SUMMARY == 0
+    attempts.update(
+        old.record, new.summary(matcher) if is_due else None, new.to_bytes(matcher), add=add, drop=drop
+    )
