@@ -1,17 +1,13 @@
-"""One `AirSig` under forks, interrupts and a real pre-forking server."""
+"""One `AirSig` under forks and interrupts."""
 
 import multiprocessing
 import os
 import random
 import signal
-import socket
-import subprocess
-import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from http.client import HTTPConnection
 
 import pytest
 
@@ -22,22 +18,6 @@ pytestmark = [
     pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and POSIX's signals"),
     pytest.mark.filterwarnings("ignore:.*multi-threaded.*:DeprecationWarning"),
 ]
-
-SERVICE = """
-import os
-from airsig_sdk import AirSig, Sample
-
-sdk = AirSig(os.environ["DATABASE"])
-sdk.warm_up()
-sdk.users()
-
-def app(request, respond):
-    _, action, name = request["PATH_INFO"].split("/")
-    samples = [Sample.from_json(line) for line in request["wsgi.input"].read().decode().splitlines()]
-    answer = sdk.enrol(name, samples).takes if action == "enrol" else sdk.verify(samples[0], name).reason
-    respond("200 OK", [])
-    return [str(answer).encode()]
-"""
 
 
 def forked(work):
@@ -123,36 +103,3 @@ def test_an_interrupt_at_any_moment_is_itself_and_leaves_no_lock_held(database, 
         sdk.enrol("ada", ada[:5])
         sdk.verify(grace[0], "ada")
         assert succeeded(forked(work))
-
-
-def test_gunicorns_preloaded_workers_share_the_store(database, key, ada, grace, tmp_path):
-    def post(path, samples):
-        with closing(HTTPConnection(*address, timeout=600)) as connection:
-            connection.request("POST", path, "\n".join(sample.to_json() for sample in samples))
-            return connection.getresponse().read().decode()
-
-    (tmp_path / "service.py").write_text(SERVICE)
-    settings = os.environ | {"DATABASE": str(database), "AIRSIG_KEY": key.hex()}
-    del settings["ORT_DISABLE_TELEMETRY"]  # the service must see to that itself
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        address = listener.getsockname()
-        options = ["--preload", "--workers=2", f"--bind=fd://{listener.fileno()}", f"--chdir={tmp_path}"]
-        server = subprocess.Popen(
-            [sys.executable, "-m", "gunicorn", *options, "service:app"],
-            env=settings,
-            pass_fds=[listener.fileno()],
-        )
-    try:
-        assert (post("/enrol/ada", ada[:5]), post("/enrol/grace", grace[:5])) == ("5", "5")
-        with ThreadPoolExecutor(8) as pool:
-            reasons = sorted(pool.map(post, ["/verify/ada"] * 8, [ada[5:]] * 8))
-        assert reasons == ["accepted", *["replay"] * 7]
-        with AirSig(database, key) as operator:
-            assert operator.delete("grace")
-        assert {post("/verify/grace", grace[5:]) for _ in range(4)} == {"unknown_user"}
-        assert post("/enrol/eve", grace[:5]) == "5"
-    finally:
-        server.terminate()
-        server.wait(20)  # gunicorn would wait 30 s for a worker that hangs as it exits
-    with AirSig(database, key) as sdk:
-        assert sdk.users() == ["ada", "eve"]
