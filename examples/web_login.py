@@ -11,6 +11,7 @@ import hashlib
 import secrets
 import sqlite3
 import time
+import unicodedata
 from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -36,7 +37,7 @@ class Site:
     def invite(self, user: str) -> None:
         """Only by invitation: open enrolment would tell anyone which names are taken."""
         if self._enrolled(user) is None:
-            self._run("INSERT OR IGNORE INTO invited VALUES (?)", user)
+            self._run("INSERT OR IGNORE INTO invited VALUES (?)", unicodedata.normalize("NFC", user))
 
     def newcomer(self) -> str | None:
         """Who may enrol now. An invitation ends once it is used, here or elsewhere."""
@@ -89,7 +90,7 @@ def create_app(site: Site) -> Flask:
         take, enrolment = Sample.from_signature_pad(posted("signature", list)), None
         with suppress(UsageError):  # there is none yet, or it has expired
             enrolment = sdk.resume_enrolment(request.cookies.get("enrolment", ""))
-        if enrolment is None or enrolment.done:
+        if enrolment is None or enrolment.user != newcomer:
             enrolment = sdk.begin_enrolment(newcomer)
         progress = enrolment.add(take)
         site.newcomer()  # ends the invitation at once, if this take used it

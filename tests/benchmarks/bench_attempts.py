@@ -1,4 +1,4 @@
-"""`AirSig.verify` with its store, replay check and durable write, against the paper's forward pass."""
+"""`AirSig.verify` with its store, replay check and template update, against the paper's forward pass."""
 
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ from airsig_sdk.simulation import Signer
 from airsig_sdk.training.paper.slit_cnn import POINTS, SlitCnn
 from enrolment_db import HISTORY_ENTRIES, new_key
 
-USERS, ROUNDS, CALLS = 5, 15, 5
+USERS, ROUNDS, CALLS = 5, 7, 50  # a round holds ten attempts of each user, and so one new search summary
 TIMED = ROUNDS * CALLS + 1
 
 matcher = Matcher()
@@ -41,11 +41,13 @@ with TemporaryDirectory() as folder, torch.inference_mode():
         race(f"{label} / the paper's forward pass", work, forward, target, ROUNDS, CALLS)
 
     first = attempts(TIMED)
-    against_the_paper("verify, new users", lambda: sdk.verify(*next(first)), 1)
+    against_the_paper("verify and update, new users", lambda: sdk.verify(*next(first)), 1)
     history = list(attempts(USERS * HISTORY_ENTRIES))
     accepted = sum(bool(sdk.verify(*attempt)) for attempt in history)
     last = attempts(TIMED)
-    against_the_paper(f"verify, history of {HISTORY_ENTRIES}", lambda: sdk.verify(*next(last)), 1)
+    against_the_paper(
+        f"verify and update, ten takes, history of {HISTORY_ENTRIES}", lambda: sdk.verify(*next(last)), 1
+    )
     probe, fingerprints = (
         preprocess(history[-1][0]),
         [Probe(preprocess(sample)).fingerprint for sample, _ in history[::USERS]],

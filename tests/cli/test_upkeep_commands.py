@@ -80,7 +80,7 @@ def test_an_export_holds_one_users_takes_and_history(ada, signatures, tmp_path):
     facts = json.loads((folder / "user.json").read_text())
     assert (facts["user"], facts["failures_in_a_row"], len(facts["replay_traces"])) == ("ada", 1, 1)
     assert [entry["reason"] for entry in facts["audit"]] == [None, "accepted", "no_match"]
-    for name, take in zip(facts["takes"], ada[:5], strict=True):
+    for name, take in zip(facts["takes"], ada, strict=True):
         np.testing.assert_array_equal(Sample.read(folder / name).tip, take.tip)
 
 

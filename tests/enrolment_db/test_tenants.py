@@ -47,7 +47,6 @@ def test_nothing_crosses_between_tenants(filled):
 def test_a_tenant_that_was_never_used_is_empty_and_one_without_a_name_is_refused(filled):
     west = filled.tenant("west")
     assert (west.users(), west.audit(), west.get("ada", "air"), west.changes()) == ([], [], None, (0, 0))
-    west.close()
     assert filled.tenants() == ["empty", "north", "south"]
     for name in ("", None):
         with pytest.raises(RefusedError):
