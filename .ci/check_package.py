@@ -20,6 +20,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 from zipfile import ZipFile
 
 ROOT = Path(__file__).resolve().parents[1]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 PACKAGES = ("airsig_sdk", "enrolment_db")
 BESIDE_THEM = {
     "docs",
@@ -60,6 +61,7 @@ StereoCalibration([DEFAULT_RIG]).write("rig.conf")
 print(*typer.main.get_command(app).commands)
 """
 NEED_AN_EXTRA = {
+    "ai-edge-litert": ["setup webcam", "track pen.avi --hand --out hand"],
     "torch": ["train out --data .", "reproduce slit-cnn-2 .", "gestures default --retrain out --data ."],
     "psycopg": ["users --database postgresql:///none?host={here} --key-file key"],
 }
@@ -89,13 +91,12 @@ def build() -> dict[str, list[str]]:
         "wheel": [str(wheel)],
         "sdist": [str(sdist)],
         "git": [f"git+{ROOT.as_uri()}"],
-        "lowest": [str(wheel), *lower_bounds()],
+        "lowest": [str(wheel), *lower_bounds(PROJECT["dependencies"])],
     }
 
 
-def lower_bounds() -> list[str]:
+def lower_bounds(dependencies: list[str]) -> list[str]:
     """Each dependency, pinned to the oldest release that pyproject.toml admits."""
-    dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     assert all(">=" in dependency for dependency in dependencies), "every dependency needs a lower bound"
     return [dependency.replace(">=", "==", 1) for dependency in dependencies]
 
@@ -150,6 +151,19 @@ def check_advice(airsig: Path) -> None:
             assert re.fullmatch(rf'error: .*{airsig.parent}.* -m pip install .*"{package}.*\n', error), error
 
 
+def check_webcam(python: Path, airsig: Path, *, lowest: bool) -> None:
+    """The extra is enough to fetch the hand model afresh, and to follow the real hand."""
+    extra = PROJECT["optional-dependencies"]["webcam"]
+    run(python, "-m", "pip", "install", "--no-compile", *(lower_bounds(extra) if lowest else extra))
+    os.environ["XDG_CACHE_HOME"] = str(Path("cache").absolute())
+    run(airsig, "setup", "webcam")
+    assert len(list(Path("cache/airsig").rglob("*.tflite"))) == 2
+    if data := os.environ.get("AIRSIG_DATA"):
+        video = Path(data, "hand-video/cam1.mp4")
+        tracked = json.loads(run(airsig, "track", video, "--out", os.environ["AIRSIG_HOME"], "--json"))
+        assert tracked["tip"] > 0.97 * tracked["frames"], tracked
+
+
 def main(forms: list[str]) -> None:
     os.environ.pop("PYTHONPATH", None)
     with TemporaryDirectory() as folder:
@@ -165,7 +179,8 @@ def main(forms: list[str]) -> None:
             check_commands(python, airsig)
             check_studio(airsig)
             check_advice(airsig)
-            run(python, "-m", "pip", "uninstall", "--yes", "airsig-sdk")
+            check_webcam(python, airsig, lowest=form == "lowest")
+            run(python, "-m", "pip", "uninstall", "--yes", "airsig-sdk", "ai-edge-litert")
             print(
                 f"{form}: installs without torch, and runs the demo, the commands and the studio", flush=True
             )

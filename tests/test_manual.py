@@ -41,6 +41,9 @@ OUTCOMES = {
     "tracking.md": lambda page: (
         page.sample.seen.all() and np.allclose(page.sighting.tip, page.sample.tip[-1], atol=0.01)
     ),
+    "webcam.md": lambda page: (
+        str(page.sample.layout) == "flat+clock" and len(page.printed) == len(page.sample)
+    ),
 }
 
 
@@ -69,6 +72,7 @@ def given(signatures, tmp_path, monkeypatch, request):
     write_files(signatures)
     camera = SimulatedCamera(list(pen_stream(signatures(1)[0], fps=30))[:20])
     camera.write("signature.avi", fps=30)
+    Path("hand.avi").hardlink_to("signature.avi")  # tests/capture/hand has the videos that show one
     monkeypatch.setattr(capture, "ZedUsbCamera", lambda _: camera)
     saved = SimpleNamespace(
         camera=lambda: hands_free_stream(signatures(1), START_COMMAND), colours=None, is_webcam=False

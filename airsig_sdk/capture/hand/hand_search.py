@@ -10,10 +10,10 @@ from airsig_sdk.capture.hand.hand_model import HandModel
 from airsig_sdk.capture.hand.landmarks import Landmarks, Region
 
 SURE_PRESENCE = 0.8
-SAME_HAND_M = 0.05
+SAME_HAND_M = 0.07
 TILE_IN_WIDTHS = 0.45  # the palm network misses a far hand in the whole picture
 NEARBY_M, MAX_SIZE_RATIO = 0.12, 1.6
-OTHERS_KEPT_S = 1.0
+OTHERS_KEPT_S = 2.0
 _UP = np.array([0.0, -1.0])
 
 

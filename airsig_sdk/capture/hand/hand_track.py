@@ -60,7 +60,7 @@ class HandTrack:
         doubtful, gain = variance > MAX_ERROR**2, 0.0
         if doubtful or abs(t - self._checked_at) > MAX_UNCHECKED_S:
             self._checked_at = t
-            if seen := self._check(image, flowed, expected if doubtful else None):
+            if seen := self._check(image, [flowed, expected] if doubtful else [flowed]):
                 variance *= max(_surprise(flowed, seen, variance), 1)
                 gain = variance / (variance + NETWORK_ERROR**2)
                 hand, self._confirmed_at = _blend(flowed, seen, gain), t
@@ -79,14 +79,13 @@ class HandTrack:
         self._mismatches.append(mismatch)
         return max(mismatch - noise, 0.0)
 
-    def _check(self, image: Image, hand: Landmarks, fallback: Landmarks | None) -> Landmarks | None:
+    def _check(self, image: Image, guesses: list[Landmarks]) -> Landmarks | None:
         """The network's view of this hand. Beside another hand, it sometimes answers with that one."""
-        seen = self._model.place_landmarks(image, hand.region())
-        if fallback is None:
-            return seen if seen.presence > MIN_PRESENCE and hand.metres_to(seen) < MAX_JUMP_M else None
-        if seen.presence < MIN_PRESENCE:
-            seen = self._model.place_landmarks(image, fallback.region())
-        return seen if seen.presence > MIN_PRESENCE else None
+        for guess in guesses:
+            seen = self._model.place_landmarks(image, guess.region())
+            if seen.presence > MIN_PRESENCE and min(one.metres_to(seen) for one in guesses) < MAX_JUMP_M:
+                return seen
+        return None
 
 
 def _surprise(flowed: Landmarks, seen: Landmarks, variance: float) -> float:

@@ -16,7 +16,7 @@ from airsig_sdk.errors import CameraError
 from airsig_sdk.modality import Kind
 from airsig_sdk.sample import MAX_POINTS, Sample
 
-LOOK_BACK_BYTES = 128 * 2**20
+LOOK_BACK_S, LOOK_BACK_BYTES = 1.5, 128 * 2**20
 
 
 def track_hand(path: str | PathLike[str]) -> Sample:
@@ -47,6 +47,8 @@ def follow_hand(video: VideoReader) -> tuple[list[float], list[Landmarks | None]
             raise too_long
         if (hand := tracker.push(picture)) is None:
             missed.append(picture)
+            while missed and picture.t - missed[0].t > LOOK_BACK_S:
+                missed.popleft()
         elif missed:
             backwards = HandTrack(model, picture, hand)
             for back, earlier in enumerate(reversed(missed), 1):

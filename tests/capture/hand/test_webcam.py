@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 from airsig_sdk import AirSig, Sample
 from airsig_sdk.capture import Webcam
 from airsig_sdk.capture.configuration import Setup
+from airsig_sdk.capture.lazy_source import LazySource
 from airsig_sdk.cli import app
 from airsig_sdk.errors import CameraError, CaptureTimeoutError
 from airsig_sdk.modality import FLAT
@@ -85,3 +86,10 @@ def test_a_webcam_is_offered_and_takes_no_calibration(conf):
     assert "no such file" in airsig("setup", "webcam", "missing.mp4").output
     with pytest.raises(CameraError, match="no camera at"):
         next(Webcam(conf.parent))
+
+
+def test_warming_up_opens_no_camera(plug):
+    plug(0, lambda _: None)
+    airsig("setup", "webcam")
+    (source := LazySource(None)).warm_up()
+    assert source.modality is FLAT and isinstance(source.points(), Webcam) and not plug.openers
