@@ -17,6 +17,7 @@ MAX_PACE_CHANGE = 0.12
 RATES_HZ = (30, 100)
 DEPTH_NOISE_M = 0.002
 WEBCAM_RATES_HZ, WEBCAM_NOISE_M = (15, 30), (0.001, 0.003)
+_LOST_SECONDS = 0.5  # a hand that was out of view this long stays out of view
 
 
 def moved(sample: Sample, rng: Generator) -> Sample:
@@ -48,7 +49,11 @@ def webcam(rng: Generator) -> Callable[[Sample], Sample]:
 def flattened(sample: Sample, rate_hz: float, noise_m: float, rng: Generator) -> Sample:
     """As a webcam would see it: without depth or tail, at its rate, and with noise of this RMS length."""
     flat = resampled(Sample(sample.tip[:, :2], t=sample.t, kind=Kind.AIR), rate_hz)
-    return Sample(flat.tip + rng.normal(0, noise_m / np.sqrt(2), flat.tip.shape), t=flat.t, kind=Kind.AIR)
+    tip = flat.tip + rng.normal(0, noise_m / np.sqrt(2), flat.tip.shape)
+    if sample.t is not None and flat.t is not None:
+        for gap in np.flatnonzero(np.diff(sample.t) > _LOST_SECONDS):
+            tip[(sample.t[gap] < flat.t) & (flat.t < sample.t[gap + 1])] = np.nan
+    return Sample(tip, t=flat.t, kind=Kind.AIR)
 
 
 def resampled(sample: Sample, rate_hz: float) -> Sample:

@@ -8,6 +8,7 @@ from airsig_sdk.errors import UsageError
 
 Frames = NDArray[np.float32]
 Path = NDArray[np.int32]
+Starts = NDArray[np.int64]
 
 # A path stays this near the diagonal. The cap keeps time and memory linear in long signatures.
 BAND_SHARE = 0.25
@@ -24,46 +25,44 @@ def costs(probe: Frames, reference: Frames) -> Frames:
 
     That distance is the mean over the moments that the cheapest path pairs.
     """
-    if len(probe) != len(reference) or not probe.size or not reference.size:  # compiled code checks no bounds
-        raise UsageError(f"features of shapes {probe.shape} and {reference.shape} cannot be aligned")
     return align(probe, reference)[2]
 
 
-@compiled
 def align(probe: Frames, reference: Frames) -> tuple[Path, Frames, Frames]:
     """The cheapest path through two (features, frames) arrays.
 
     Gives its (steps, 2) pairs of frames, the distance within each pair, and the `costs`.
     """
-    rows, columns = probe.shape[1], reference.shape[1]
-    local, total, starts = _cells(probe, reference)
-    path, distances = _trace_back(local, total, starts, rows)
-    parts = np.zeros((rows - 1) // PART_FRAMES + 1, np.float32)
-    for step in range(len(path)):
-        parts[path[step, 0] // PART_FRAMES] += distances[step] * frames_used(path, step) / (rows + columns)
-    return path, distances, parts
-
-
-@inner
-def frames_used(path: Path, step: int) -> int:
-    """A step's weight in the mean: the frames of either sequence that it uses up."""
-    return path[step, 0] - path[step - 1, 0] + path[step, 1] - path[step - 1, 1] if step else 2
-
-
-@inner
-def _cells(probe: Frames, reference: Frames) -> tuple[Frames, Frames, NDArray[np.int64]]:
-    """Each cell's own distance and its cheapest total, in a window of columns, and each window's start."""
-    rows, columns = probe.shape[1], reference.shape[1]
+    (features, rows), columns = probe.shape, reference.shape[1]
+    if features != len(reference) or not rows or not columns:  # compiled code checks no bounds
+        raise UsageError(f"features of shapes {probe.shape} and {reference.shape} cannot be aligned")
     reach = min(int(BAND_SHARE * columns), MAX_BAND_FRAMES) + columns // rows + 1
     band = min((2 * reach + 16) // 16 * 16, columns)
-    # A window holds the bands of _ROWS rows, in whole vectors.
+    # A window of columns holds the bands of _ROWS rows, in whole vectors.
     drift = (_ROWS - 1) * (columns - 1) // max(rows - 1, 1) + 1
-    window = min((band + drift + 7) // 8 * 8, columns)
-    padded = (rows + _ROWS - 1) // _ROWS * _ROWS
-    local, total = np.empty((padded, window), np.float32), np.empty((padded, window), np.float32)
-    starts = np.empty(padded, np.int64)
-    # The previous row of totals, indexed by column + 1 so that column -1 needs no special case.
-    above = np.empty(columns + 1, np.float32)
+    shape = (rows + _ROWS - 1) // _ROWS * _ROWS, min((band + drift + 7) // 8 * 8, columns)
+    # Allocated here, since each kind of array that compiled code makes is slow to compile.
+    local, total, starts = (
+        np.empty(shape, np.float32),
+        np.empty(shape, np.float32),
+        np.empty(shape[0], np.int64),
+    )
+    path, distances = np.empty((rows + columns + 1, 2), np.int32), np.empty(rows + columns + 1, np.float32)
+    parts = np.zeros((rows - 1) // PART_FRAMES + 1, np.float32)
+    _fill(probe, reference, band, distances, local, total, starts)
+    first = _trace_back(local, total, starts, rows, path, distances, parts)
+    return path[first:], distances[first:], parts
+
+
+@compiled
+def _fill(
+    probe: Frames, reference: Frames, band: int, above: Frames, local: Frames, total: Frames, starts: Starts
+) -> None:
+    """Each cell's own distance and its cheapest total, and the column at which each row's window starts.
+
+    `above` is spare room for the previous row of totals, by column + 1 so that column -1 is no special case.
+    """
+    rows, columns, (padded, window) = probe.shape[1], reference.shape[1], local.shape
     for column in range(columns + 1):
         above[column] = np.inf if column else 0.0
     for first in range(0, padded, _ROWS):
@@ -76,7 +75,6 @@ def _cells(probe: Frames, reference: Frames) -> tuple[Frames, Frames, NDArray[np
             for k in range(window - band):
                 local[row, k if k < before else k + band] = np.inf
         _extend(above, start, first, local, total)
-    return local, total, starts
 
 
 @inner
@@ -130,26 +128,25 @@ def _cheapest(diagonal: np.float32, up: np.float32, left: np.float32, here: np.f
     return min(min(diagonal + here, up), left) + here
 
 
-@inner
-def _trace_back(local: Frames, total: Frames, starts: NDArray[np.int64], rows: int) -> tuple[Path, Frames]:
+@compiled
+def _trace_back(
+    local: Frames, total: Frames, starts: Starts, rows: int, path: Path, distances: Frames, parts: Frames
+) -> int:
+    """Fill `path` and `distances` from their ends backwards, and give the index of the first step."""
     width = total.shape[1]
     row, column = rows - 1, starts[-1] + width - 1
-    step = row + column + 1
-    path = np.empty((step, 2), np.int32)
-    distances = np.empty(step, np.float32)
-    while True:
+    step, frames = len(path), row + column + 2
+    while row >= 0:
         step -= 1
         here = local[row, column - starts[row]]
         path[step, 0], path[step, 1], distances[step] = row, column, here
-        if row == 0 and column == 0:
-            return path[step:], distances[step:]
         left = total[row, column - starts[row] - 1] if column > starts[row] else np.inf
         k = column - starts[row - 1]
         up = total[row - 1, k] if row and k < width else np.inf
         diagonal = total[row - 1, k - 1] + here if row and 0 < k <= width else np.inf
-        if diagonal <= min(left, up):
-            row, column = row - 1, column - 1
-        elif up <= left:
-            row -= 1
-        else:
-            column -= 1
+        goes_up = column == starts[row] or (row > 0 and (diagonal <= left or up <= left))
+        goes_left = row == 0 or not goes_up or (column > 0 and diagonal <= up)
+        # A step weighs as much as the frames of either sequence that it uses up.
+        parts[row // PART_FRAMES] += here * (goes_up + goes_left) / frames
+        row, column = row - goes_up, column - goes_left
+    return step

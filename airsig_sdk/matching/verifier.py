@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from hashlib import sha256
 from os import PathLike
 from pathlib import Path
@@ -52,8 +51,7 @@ class Verifier(Scorer):
         return self._session.run(None, {"features": features(take)[np.newaxis]})[0][0]
 
     def tolerance(self, layout: Layout) -> Tolerance:
-        tolerance = self._tolerances[layout.modality.name]
-        return tolerance if layout.clock else replace(tolerance, speed_power=0.0)
+        return self._tolerances[layout.modality.name]
 
     def embed(self, encodings: Sequence[Frames]) -> Frames:
         return self._projection @ super().embed(encodings)

@@ -8,7 +8,7 @@ from torch.nn.functional import softplus
 
 from airsig_sdk.matching.similarity import NEAREST_REFERENCES, Tolerance, dissimilarity
 from airsig_sdk.training.verifier.episodes import FORGERIES, GENUINE, REFERENCES, WRITERS
-from airsig_sdk.training.verifier.warping import Distances, Indices
+from airsig_sdk.training.verifier.warping import Indices, WarpedCosts
 
 # Low, so that only probes near the threshold pull. Tuned on SVC 2004 U1-U20.
 TEMPERATURE = 0.035
@@ -23,7 +23,7 @@ _PAIRS = np.concatenate([np.concatenate(_KINDS) + writer * _TAKES for writer in 
 
 
 def verification_loss(frames: Tensor, spans: Indices, tolerance: Tolerance) -> Tensor:
-    costs = Distances.apply(frames, spans, _PAIRS % (WRITERS * _TAKES)).unflatten(0, (WRITERS, -1))
+    costs = WarpedCosts.apply(frames, spans, _PAIRS % (WRITERS * _TAKES)).unflatten(0, (WRITERS, -1))
     own, probes, strangers = costs.split(list(map(len, _KINDS)), dim=1)
     own, strangers = own.sum(2), strangers.sum(2)
     nearest = probes.unflatten(1, (-1, REFERENCES)).amin(2).sum(2)

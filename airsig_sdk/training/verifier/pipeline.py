@@ -11,7 +11,7 @@ import numpy as np
 
 from airsig_sdk.evaluation.calibrating import TrialGroup, fit_curves, impostor_trials
 from airsig_sdk.evaluation.splits import FOLDS
-from airsig_sdk.matching.calibration import CALIBRATION_FILE, Calibration
+from airsig_sdk.matching.calibration import CALIBRATION_FILE, Calibration, Impostors, Tail
 from airsig_sdk.matching.features import FEATURES
 from airsig_sdk.matching.verifier import NETWORK_FILE, PROJECTION_FILE, TOLERANCE_FILE, Verifier
 from airsig_sdk.sample import Layout
@@ -20,6 +20,10 @@ from airsig_sdk.training.verifier.corpus import Corpus
 from airsig_sdk.training.verifier.fitting import fit
 from airsig_sdk.training.verifier.pooling import fit_projection
 from airsig_sdk.training.verifier.tolerances import TOLERANCES
+
+# In similarity. So few in-air references do not show how steady a writer is, and look-alike hands get in.
+# The calibration's writers include none; this keeps out those of air-signatures w31-w50.
+_FEW_REFERENCES_MARGIN = {1: 0.12, 2: 0.06}
 
 
 def train(
@@ -66,9 +70,19 @@ def _calibrate(corpus: Corpus, folders: dict[int | None, Path]) -> None:
         ]
         for left_out, own in curves.items():
             kept = [[one for fold in folds if fold != left_out for one in folds[fold]] for folds in trials]
-            own[str(layout)] = fit_curves(list(map(TrialGroup, kept, (group.limit_used for group in groups))))
+            own[str(layout)] = _cautious(
+                layout, fit_curves(list(map(TrialGroup, kept, (group.limit_used for group in groups))))
+            )
     for fold, folder in folders.items():
         Calibration(verifiers[fold].version, curves[fold]).write(folder / CALIBRATION_FILE)
+
+
+def _cautious(layout: Layout, curves: dict[int, Impostors]) -> dict[int, Impostors]:
+    for count, margin in () if layout.modality.contact else _FEW_REFERENCES_MARGIN.items():
+        curves[count] = Impostors(
+            *(Tail(round(centre + margin, 5), scale) for centre, scale in curves[count])
+        )
+    return curves
 
 
 def _layouts_within(fullest: Layout) -> Iterator[Layout]:

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from airsig_sdk.compiled import compiled
-from airsig_sdk.matching.alignment import PART_FRAMES, Frames, align, frames_used
+from airsig_sdk.matching.alignment import PART_FRAMES, Frames, align
 
 Indices = NDArray[np.int64]
 
 
-class Distances(torch.autograd.Function):
+class WarpedCosts(torch.autograd.Function):
     """For packed (features, moments), the (pairs, parts) costs within each pair of `spans`, padded with 0."""
 
     @staticmethod
@@ -28,28 +28,20 @@ class Distances(torch.autograd.Function):
         return torch.from_numpy(_pulls(np.ascontiguousarray(ctx.frames.T), ctx.steps, slopes).T), None, None
 
 
-@compiled
 def _aligned(frames: Frames, spans: Indices, pairs: Indices) -> tuple[Frames, Indices, Frames]:
     """Also each step's (cost, moment, moment), and that cost's slope for a unit of difference."""
     sequences = [np.ascontiguousarray(frames[:, first:end]) for first, end in spans]
-    most = (spans[:, 1] - spans[:, 0])[pairs.ravel()].sum()
-    steps, slopes = np.empty((most, 3), np.int64), np.empty(most, np.float32)
-    parts = (spans[:, 1] - spans[:, 0]).max() // PART_FRAMES + 1
-    distances = np.zeros((len(pairs), parts), np.float32)
-    end = 0
-    for pair, (probe, reference) in enumerate(pairs):
-        path, apart, costs = align(sequences[probe], sequences[reference])
-        distances[pair, : len(costs)] = costs
-        rows, columns = path[-1, 0] + 1, path[-1, 1] + 1
-        for step in range(len(path)):
-            steps[end, 0] = pair * parts + path[step, 0] // PART_FRAMES
-            steps[end, 1], steps[end, 2] = (
-                spans[probe, 0] + path[step, 0],
-                spans[reference, 0] + path[step, 1],
-            )
-            slopes[end] = frames_used(path, step) / (rows + columns) / (apart[step] + 1e-6)
-            end += 1
-    return distances, steps[:end], slopes[:end]
+    paths, distances, parts = zip(
+        *(align(sequences[probe], sequences[other]) for probe, other in pairs), strict=True
+    )
+    costs = np.zeros((len(pairs), max(map(len, parts))), np.float32)
+    for row, own in zip(costs, parts, strict=True):
+        row[: len(own)] = own
+    path, pair = np.concatenate(paths), np.repeat(np.arange(len(pairs)), list(map(len, paths)))
+    steps = np.column_stack([pair * costs.shape[1] + path[:, 0] // PART_FRAMES, spans[pairs, 0][pair] + path])
+    advance = np.diff(path[:, 0] + path[:, 1], prepend=0)
+    weights = np.where(advance > 0, advance, 2) / np.diff(spans)[pairs].sum(axis=(1, 2))[pair]
+    return costs, steps, (weights / (np.concatenate(distances) + 1e-6)).astype(np.float32)
 
 
 @compiled
