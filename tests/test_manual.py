@@ -36,6 +36,7 @@ OUTCOMES = {
     ),
     "gestures.md": lambda page: page.printed[0].startswith("circle ") and "zorro" in page.detector.names,
     "hands-free.md": lambda page: page.printed[-2:] == ["welcome", "None"],  # the second signer is a stranger
+    "service.md": lambda page: page.progress.done and "'accepted': True" in page.printed[-1],
     "simulation.md": lambda page: page.forgery.layout == page.next_month.layout == page.takes[0].layout,
     "store.md": lambda page: "[]" in page.printed and Path("secrets/door.key").is_file(),
     "tracking.md": lambda page: (
