@@ -6,14 +6,32 @@ from dataclasses import replace
 import numpy as np
 
 from airsig_sdk.arrays import Floats
-from airsig_sdk.matching import Scorer, Template
+from airsig_sdk.matching import Matcher, Scorer, Template
 from airsig_sdk.matching.alignment import Frames
+from airsig_sdk.matching.similarity import Distances
+from airsig_sdk.results import Match
 
 # The newest this many added takes are kept. The enrolled ones always stay, so a forger cannot push them out.
 ADDED_TAKES = 5
 # Added takes may widen the enrolled takes' tolerance by at most this factor. Without a limit, one take that
 # is unlike the rest would let strangers in.
 MOST_WIDENING = 1.2
+# No single take that nobody vouched for adds more than these points to a score, so a forger who got in once
+# gains little by it. Tuned on SVC 2004 and mobisig: fewer turn more owners away.
+MOST_FROM_ONE_TAKE = 2.0
+
+
+def decide(matcher: Matcher, template: Template, distances: Distances, unvouched: Sequence[int]) -> Match:
+    """`Matcher.decide`, for a template whose `unvouched` references joined it only by being accepted."""
+    match = matcher.decide(template, distances)
+    if not unvouched:
+        return match
+    nearest = min(unvouched, key=distances.totals[:, 0].__getitem__)
+    others = np.array([one for one in range(len(template.references)) if one != nearest])
+    references = tuple(template.references[one] for one in others)
+    without = replace(template, references=references, distances=template.distances[others][:, others])
+    score = min(match.score, matcher.decide(without, distances.of(others)).score + MOST_FROM_ONE_TAKE)
+    return Match(score, score >= matcher.threshold)
 
 
 def teaches(score: float, threshold: float) -> bool:

@@ -24,7 +24,7 @@ from airsig_sdk.registry.names import normal_name, normal_names
 from airsig_sdk.registry.record import FINGERPRINT_VERSION
 from airsig_sdk.registry.storage import store_call
 from airsig_sdk.registry.template_updater import save_update
-from airsig_sdk.reports import Action
+from airsig_sdk.reports import Action, Origin
 from airsig_sdk.results import Candidate, Decision, Identification, Reason, Verification
 from airsig_sdk.sample import Layout, Sample, require_sample
 from enrolment_db import Attempts, DamagedError, Store, UnknownName
@@ -200,7 +200,7 @@ class Authenticator:
     def _learn(self, attempts: Attempts, sample: Sample, passed: _Passed) -> None:
         hit = passed.hit
         new = hit.enrolled.stored.with_compared(
-            self._matcher, hit.features, hit.distances, passed.probe.fingerprint
+            self._matcher, hit.features, hit.distances, passed.probe.fingerprint, Origin.ACCEPTED
         )
         save_update(attempts, self._matcher, hit.enrolled, new, {new.added[-1]: sample})
 

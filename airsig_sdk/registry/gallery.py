@@ -14,6 +14,7 @@ from airsig_sdk.matching import Matcher, Template
 from airsig_sdk.matching.alignment import Frames
 from airsig_sdk.matching.sketch import sketch
 from airsig_sdk.modality import MODALITIES, Modality
+from airsig_sdk.policy import adaptation
 from airsig_sdk.preprocessing import Preprocessed
 from airsig_sdk.registry.search_index import SearchIndex
 from airsig_sdk.registry.stored_template import StoredTemplate, layout_in, layout_of, parts
@@ -81,7 +82,7 @@ class Gallery:
 
     def compare(self, enrolled: Enrolled, probe: Frames) -> Hit:
         distances = self._matcher.scorer.distances(enrolled.template.references, [probe])
-        match = self._matcher.decide(enrolled.template, distances)
+        match = adaptation.decide(self._matcher, enrolled.template, distances, enrolled.stored.unvouched)
         return Hit(match, enrolled, probe, distances.totals[:, 0])
 
     def usual_layout(self, modality: Modality) -> Layout | None:

@@ -20,11 +20,12 @@ from airsig_sdk.policy import Probe, adaptation
 from airsig_sdk.preprocessing import Preprocessed, preprocess
 from airsig_sdk.registry.record import FINGERPRINT_VERSION, decode_takes, encode_takes
 from airsig_sdk.replay.check import FINGERPRINT_BYTES, split_fingerprints
+from airsig_sdk.reports import Origin
 from airsig_sdk.sample import Layout
 from enrolment_db import AddedTake, Parts
 
 # Raise this when the same model would give another sketch, template or fingerprint, or other bytes for them.
-DERIVATION = 3
+DERIVATION = 4
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class StoredTemplate:
     fingerprints: bytes = field(repr=False)  # one for each reference, to know its copies by
     enrolled: int  # how many takes
     added: tuple[int, ...] = ()  # the numbers under which the store has the added takes
+    unvouched: tuple[int, ...] = ()  # which references joined only by being accepted
 
     @classmethod
     def of(cls, template: Template) -> StoredTemplate:
@@ -46,10 +48,11 @@ class StoredTemplate:
         """From the stored takes. An added take that this release cannot use is passed over."""
         stored = cls.of(matcher.template(decode_takes(source)))
         layout = stored.template.layout
-        for [sample] in (decode_takes(take.data) for take in added):
+        for take in added:
+            [sample] = decode_takes(take.data)
             with suppress(SampleError):
                 if sample.layout.covers(layout):
-                    stored = stored.with_take(matcher, preprocess(sample, layout))
+                    stored = stored.with_take(matcher, preprocess(sample, layout), Origin(take.origin))
         return replace(stored, added=tuple(take.number for take in added))
 
     @classmethod
@@ -58,25 +61,31 @@ class StoredTemplate:
         if not layout_in(matcher, data[: (start := data.index(b"\n"))]):
             return None
         end = data.index(b"\n", start + 1)
-        enrolled, added = json.loads(data[start:end])
+        enrolled, added, unvouched = json.loads(data[start:end])
         template = Template.from_bytes(data, end + 1)
-        return cls(template, data[-FINGERPRINT_BYTES * len(template.references) :], enrolled, tuple(added))
+        return cls(
+            template,
+            data[-FINGERPRINT_BYTES * len(template.references) :],
+            enrolled,
+            tuple(added),
+            tuple(unvouched),
+        )
 
     def to_bytes(self, matcher: Matcher) -> bytes:
-        counts = json.dumps([self.enrolled, self.added]).encode()
+        counts = json.dumps([self.enrolled, self.added, self.unvouched]).encode()
         return b"".join([self._line(matcher), counts, b"\n", self.template.to_bytes(), self.fingerprints])
 
     def summary(self, matcher: Matcher) -> bytes:
         return self._line(matcher) + sketch(matcher.scorer, self.template.references).to_bytes()
 
-    def with_take(self, matcher: Matcher, take: Preprocessed) -> StoredTemplate:
+    def with_take(self, matcher: Matcher, take: Preprocessed, origin: Origin) -> StoredTemplate:
         """With a take that is in the template's layout, as the last of `added`."""
         features = matcher.scorer.encode(take)
         distances = matcher.scorer.distances(self.template.references, [features]).totals[:, 0]
-        return self.with_compared(matcher, features, distances, Probe(take).fingerprint)
+        return self.with_compared(matcher, features, distances, Probe(take).fingerprint, origin)
 
     def with_compared(
-        self, matcher: Matcher, features: Frames, distances: Floats, fingerprint: bytes
+        self, matcher: Matcher, features: Frames, distances: Floats, fingerprint: bytes, origin: Origin
     ) -> StoredTemplate:
         """`with_take`, for a take whose distances from the references are already measured."""
         template, kept = adaptation.with_take(
@@ -84,9 +93,10 @@ class StoredTemplate:
         )
         fingerprints = [*split_fingerprints(self.fingerprints), fingerprint]
         added = adaptation.newest([*self.added, max(self.added, default=0) + 1])
-        return StoredTemplate(
-            template, b"".join(fingerprints[one] for one in kept), self.enrolled, tuple(added)
-        )
+        marked = {*self.unvouched, kept[-1]} if origin is Origin.ACCEPTED else self.unvouched
+        unvouched = tuple(place for place, one in enumerate(kept) if one in marked)
+        joined = b"".join(fingerprints[one] for one in kept)
+        return StoredTemplate(template, joined, self.enrolled, tuple(added), unvouched)
 
     def as_enrolled(self, matcher: Matcher) -> StoredTemplate:
         template = adaptation.as_enrolled(matcher.scorer, self.template, self.enrolled)

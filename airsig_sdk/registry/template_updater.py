@@ -63,7 +63,7 @@ class TemplateUpdater:
             if not take.layout.covers(layout := stored.template.layout):
                 why = f"it is {take.layout} where the enrolled takes are {layout}: record it the same way"
                 raise EnrolmentError(f"take {number} is refused: {why}", number, Flaw.OTHER_LAYOUT)
-            stored = stored.with_take(self._matcher, reduced := take.in_layout(layout))
+            stored = stored.with_take(self._matcher, reduced := take.in_layout(layout), Origin.VOUCHED)
             samples[stored.added[-1]] = take.sample
             probes.append(Probe(reduced))
         with self._store.attempts(name) as attempts:

@@ -8,6 +8,7 @@ from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.registry.gallery import Gallery
 from airsig_sdk.registry.storage import store_call
 from airsig_sdk.registry.stored_template import StoredTemplate
+from airsig_sdk.reports import Origin
 
 
 @store_call
@@ -23,7 +24,7 @@ def warm_up(matcher: Matcher, gallery: Gallery) -> None:
         made = StoredTemplate.of(template)
         # Through its stored form, as arrays that were read from bytes may need code of their own.
         stored = StoredTemplate.from_bytes(matcher, made.to_bytes(matcher)) or made
-        stored.with_take(matcher, attempt).summary(matcher)
+        stored.with_take(matcher, attempt, Origin.ACCEPTED).summary(matcher)
         Probe(attempt).is_copy_of([stored.fingerprints])
         index = Index()
         index.add([0], [sketch(scorer, template.references).to_bytes()])

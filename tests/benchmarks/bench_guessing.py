@@ -4,6 +4,7 @@ Nobody waits for a lock to end. The shipped model has seen these writers, so com
 each other.
 """
 
+import math
 import os
 import sys
 from collections import Counter
@@ -75,21 +76,18 @@ def two_names(folder):
 
 
 def poisoning(folder):
-    """The forger's best takes are put in the template, as if they had been accepted."""
+    """The forger's best takes are let in, whatever they score. The forger goes on, then the owner."""
     for count in (0, 1, 5):
-        with enrolled(folder, f"poisoned {count}") as sdk:
+        with enrolled(folder, f"in {count}") as sdk, AirSig(Path(folder, f"in {count}"), bytes(32)) as lax:
+            lax.matcher.threshold = -math.inf
             forgers = owners = 0
             for user, own in OWN.items():
                 template = sdk.matcher.template(own[:5])
                 best = sorted(FORGED[user], key=lambda take: -sdk.matcher.match(template, take).score)
-                if count:
-                    sdk.add_takes(user, best[:count])
-                with AirSig(Path(folder, f"poisoned {count}"), bytes(32), adapt=False) as fixed:
-                    forgers += accepted(fixed, user, best[5:])
+                accepted(lax, user, best[:count])
+                forgers += accepted(sdk, user, [take for take in FORGED[user] if take not in best[:5]])
                 owners += accepted(sdk, user, own[10:])
-        print(
-            f"{count} forgeries in the template: owners in {owners} of 400, other forgeries {forgers} of 600"
-        )
+        print(f"{count} forgeries let in: then other forgeries {forgers} of 600, and owners {owners} of 400")
 
 
 with TemporaryDirectory() as scratch:

@@ -48,8 +48,10 @@ def test_the_enrolled_takes_stay_with_the_newest_five_accepted(database, key, ta
         assert all(sdk.verify(take, "ada") for take in takes[5:9]) and all(map(sdk.identify, takes[9:12]))
         assert held(sdk, takes) == [0, 1, 2, 3, 4, 7, 8, 9, 10, 11]
         assert origins(sdk) == ["enrolled"] * 5 + ["accepted"] * 5
-        anew = sdk.matcher.match(sdk.matcher.template(sdk.takes("ada")), takes[12])
-        assert sdk.verify(takes[12], "ada").score == pytest.approx(anew.score, abs=0.01)
+        anew = sdk.matcher.template(sdk.takes("ada"))
+        updated = sdk._gallery.get("ada", takes[0].modality).template
+        np.testing.assert_allclose(updated.distances, anew.distances, rtol=1e-6)
+        assert updated.tolerance == pytest.approx(anew.tolerance)
         assert sdk.verify(takes[5], "ada").reason == "replay"
 
 
@@ -114,6 +116,17 @@ def test_vouched_takes_may_be_far_and_are_spent_and_a_reset_undoes_them(sdk, tak
     assert held(sdk, takes) == [0, 1, 2, 3, 4] and score(None, None, takes[15]) == before
     assert [sdk.verify(take, "ada").reason for take in (grace[5], takes[5])] == ["no_match", "replay"]
     assert {"add_takes", "reset"} < {entry.action for entry in sdk.audit("ada")}
+
+
+def test_one_accepted_take_adds_little_and_one_vouched_take_counts_in_full(takes, tmp_path, key):
+    learnt, vouched = tmp_path / "learnt.db", tmp_path / "vouched.db"
+    with AirSig(learnt, key) as one, AirSig(vouched, key) as other:
+        one.enrol("ada", takes[:5]), other.enrol("ada", takes[:5])
+        before = score(learnt, key, takes[5])
+        assert one.verify(takes[5], "ada")
+        other.add_takes("ada", [takes[5]])
+    assert score(learnt, key, takes[5]) < before + 5 < score(vouched, key, takes[5])
+    assert score(learnt, key, takes[5], model="simulated") < score(vouched, key, takes[5], model="simulated")
 
 
 def test_far_takes_let_no_stranger_in(sdk, signatures):
