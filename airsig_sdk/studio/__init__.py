@@ -1,6 +1,6 @@
 """The operator's page.
 
-`server` listens, `access` decides who is heard, and `api` turns requests into calls. A signature comes from
-the page's pad or from a `feed`, which tracks a camera, real or played by `actors`. The `workbench` holds it
-until the page says what it is for: a `store`, or a `collection`. `preview` and `figures` make what is shown.
+`server` listens, `access` decides who is heard, and `api` turns requests into calls on the `workbench`.
+A take gets its purpose when it begins (`takes`), on the page's pad or in one of the camera `feeds`. Once it
+is signed, the `take_queue` hands it to `enrolments`, `decisions` or a `collection`, and keeps the outcome.
 """

@@ -16,6 +16,8 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+# A report has its style and its plots within it, and runs no script. Its address is a secret of its own.
+REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 NO_TOKEN = "this page is not signed in: open the link that airsig studio printed when it last started"
 
 
@@ -35,7 +37,7 @@ class Access:
         # Reading `host` refuses any that is not among the app's TRUSTED_HOSTS.
         if request.origin not in (None, f"http://{request.host}"):
             abort(403, "the studio answers only its own page")
-        if request.endpoint not in ("index", "static", "token") and not _presented(self.token):
+        if request.endpoint not in ("index", "static", "token", "report") and not _presented(self.token):
             abort(401, NO_TOKEN)
 
     def _redeem(self) -> dict[str, str]:
@@ -51,4 +53,6 @@ def _presented(secret: str) -> bool:
 
 def _with_headers(response: Response) -> Response:
     response.headers.update(HEADERS)
+    if request.endpoint == "report":
+        response.headers["Content-Security-Policy"] = REPORT_POLICY
     return response

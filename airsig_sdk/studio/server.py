@@ -1,9 +1,12 @@
 """The studio as a server on this machine alone."""
 
 import mimetypes
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import waitress
-from flask import Flask, Response
+from flask import Flask, Response, abort
 
 from airsig_sdk.errors import UsageError
 from airsig_sdk.studio.access import Access
@@ -25,11 +28,15 @@ def create_app(bench: Workbench, access: Access) -> Flask:
     def index() -> Response:
         return app.send_static_file("index.html")
 
+    @app.get("/report/<key>")
+    def report(key: str) -> bytes:
+        return bench.reports.get(key) or abort(404, "that report is no longer held: make it again")
+
     return app
 
 
 class Server:
-    """Listens once it is made, and answers from `run()` until Ctrl-C. It keeps no log of requests."""
+    """Listens once it is made, and answers within `answering()`. It keeps no log of requests."""
 
     def __init__(self, bench: Workbench, port: int) -> None:
         self._access = Access()
@@ -49,5 +56,11 @@ class Server:
         self.link = f"{origin}/#token={self._access.token}"
         self.link_for_one_use = f"{origin}/#ticket={self._access.ticket}"
 
-    def run(self) -> None:
-        self._server.run()
+    @contextmanager
+    def answering(self) -> Iterator[None]:
+        """On other threads, which leaves the main one free to open cameras."""
+        threading.Thread(target=self._server.run, daemon=True).start()
+        try:
+            yield
+        finally:
+            self._server.task_dispatcher.shutdown()

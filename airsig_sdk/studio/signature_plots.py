@@ -8,6 +8,7 @@ from scipy.interpolate import make_interp_spline
 from airsig_sdk.arrays import Floats
 from airsig_sdk.matching import Template
 from airsig_sdk.matching.alignment import Frames, align, costs
+from airsig_sdk.modality import AIR
 from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.preprocessing.cleaning import DIRECTION, LIFTED, TIP
 from airsig_sdk.sample import Sample
@@ -24,7 +25,7 @@ def figure(sample: Sample) -> Json:
     tip = track[TIP].T - track[TIP].mean(axis=1)
     tip /= np.sqrt((tip**2).sum(axis=1).mean()) or 1.0
     return {
-        "flat": sample.tip.shape[1] == 2,
+        "flat": sample.modality is not AIR,
         "tip": _listed(tip),
         "tail": _listed(tip + PEN_RADII * track[DIRECTION].T) if sample.layout.tail else None,
         "lifted": (track[LIFTED] > 0.5).tolist(),

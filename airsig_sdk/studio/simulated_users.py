@@ -2,15 +2,12 @@
 
 import secrets
 import zlib
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
-from enum import StrEnum
-from itertools import count
+from itertools import count, takewhile
 
 import numpy as np
 
-from airsig_sdk.errors import UsageError
 from airsig_sdk.sample import Sample
 from airsig_sdk.simulation import Forger, Performance, Signer
 from airsig_sdk.simulation.camera import SimulatedCamera
@@ -18,18 +15,13 @@ from airsig_sdk.simulation.performance import CENTRE, Frame
 from airsig_sdk.simulation.scene import DEFAULT_RIG, Scene
 from airsig_sdk.simulation.writing_styles import IN_AIR
 from airsig_sdk.stereo.rig import Eye
+from airsig_sdk.studio.takes import Role
 
 RATE_HZ = 50.0
 VARIATION = 0.7  # steadier than most real people
 LONGEST_S = 5.0  # so that enrolling and verifying in real time takes under two minutes
 _EYE = Eye(np.array([[420.0, 0, 336], [0, 420, 188], [0, 0, 1]]))  # a longer lens, to show the pen large
 _WALL_TOP, _WALL_FOOT = (214, 204, 196), (150, 138, 130)
-
-
-class Role(StrEnum):
-    OWNER = "owner"
-    FORGER = "forger"
-    STRANGER = "stranger"
 
 
 class Cast:
@@ -58,7 +50,7 @@ class Stage:
 
     def __init__(self, start: str) -> None:
         self._start = start
-        self._cued: deque[Sample] = deque()
+        self._cued: Sample | None = None
         self.busy = False
 
     def camera(self) -> SimulatedCamera:
@@ -67,17 +59,23 @@ class Stage:
         return SimulatedCamera(self, Scene(wall=wall), replace(DEFAULT_RIG, left=_EYE, right=_EYE))
 
     def cue(self, signature: Sample) -> None:
-        if self._cued:
-            raise UsageError("someone is waiting to sign already")
-        self._cued.append(signature)
-        self.busy = True
+        self._cued, self.busy = signature, True
+
+    def stop(self) -> None:
+        """Whoever is signing breaks off."""
+        self._cued, self.busy = None, False
 
     def __iter__(self) -> Iterator[Frame]:
+        # A clock of its own, since the pen's runs on through a script that is broken off.
+        return ((number / RATE_HZ, tip, tail) for number, (_, tip, tail) in enumerate(self._poses()))
+
+    def _poses(self) -> Iterator[Frame]:
         pen = Performance(RATE_HZ)
         while True:
-            if self._cued:
-                signature = self._cued.popleft()
+            signature, self._cued = self._cued, None
+            if signature is not None:
                 pen.move(CENTRE, 0.6).rest(0.6).command(self._start, 0.15).rest(0.5)
                 pen.approach(signature).rest(0.6).sign(signature).rest(3.0)
+                yield from takewhile(lambda _: self.busy and self._cued is None, pen)
+                self.busy = self._cued is not None
             yield from pen.rest(0.1)
-            self.busy = bool(self._cued)

@@ -1,14 +1,13 @@
-"""The latest signatures, kept in memory until the page says what they are for."""
+"""A take, and what it is for. That is fixed when the take begins, whatever the page shows later."""
 
-import threading
+from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import count
-from typing import NamedTuple
 
-from airsig_sdk.errors import UsageError
-from airsig_sdk.sample import Sample
+from airsig_sdk.modality import AIR, FLAT
+from airsig_sdk.sample import Layout
 
-KEPT = 100
+_numbers = count(1)
 
 
 class Input(StrEnum):
@@ -17,27 +16,51 @@ class Input(StrEnum):
     CAMERA = "camera"
 
 
-class Take(NamedTuple):
-    """Its input, which no request can change, chooses the store and the data set that it may reach."""
+class Task(StrEnum):
+    ENROL = "enrol"
+    VERIFY = "verify"
+    IDENTIFY = "identify"
+    COLLECT = "collect"
 
-    sample: Sample
+
+class Role(StrEnum):
+    """Who really signs, where that is known: in a data set, or before the simulated camera."""
+
+    OWNER = "owner"
+    FORGER = "forger"
+    STRANGER = "stranger"
+
+
+@dataclass(frozen=True)
+class Purpose:
+    """`name` is empty if none was typed. `replace` allows an enrolment to overwrite a signature."""
+
+    task: Task
+    name: str = field(default="", repr=False)
+    role: Role = Role.OWNER
+    replace: bool = False
+
+    @property
+    def lacks_name(self) -> bool:
+        return not self.name and self.task is not Task.IDENTIFY
+
+
+@dataclass(frozen=True)
+class Take:
+    """Its `input` chooses the store and the data set that it may reach. `page` is the tab that began it."""
+
     input: Input
+    purpose: Purpose
+    page: str
+    number: int = field(default_factory=lambda: next(_numbers))
 
 
-class Takes:
-    def __init__(self) -> None:
-        self._takes: dict[int, Take] = {}
-        self._numbers = count(1)
-        self._turn = threading.Lock()
-
-    def add(self, sample: Sample, made_on: Input) -> int:
-        with self._turn:
-            number = next(self._numbers)
-            self._takes[number] = Take(sample, made_on)
-            self._takes.pop(number - KEPT, None)
-        return number
-
-    def get(self, number: object) -> Take:
-        if not isinstance(number, int) or (take := self._takes.get(number)) is None:
-            raise UsageError("that take is no longer held: start over")
-        return take
+def instrument(layout: Layout) -> str:
+    """What a signature was written with, in an operator's words."""
+    if layout.modality is FLAT:
+        return "a finger before a webcam"
+    if layout.modality is AIR:
+        return "a pen in the air" if layout.tail else "a single point in the air"
+    if layout.tail:
+        return "a stylus that senses tilt"
+    return "a stylus" if layout.pressure else "a mouse or finger"

@@ -1,36 +1,57 @@
-"""What the operator can do with a take, and which store it goes to."""
+"""The studio's parts, and which store or data set each take goes to."""
 
+import secrets
 import threading
+from collections import OrderedDict
+from collections.abc import Callable
 from pathlib import Path
 
+from airsig_sdk.capture.configuration import Setup
 from airsig_sdk.errors import UsageError
+from airsig_sdk.evaluation import Evaluation, evaluate
+from airsig_sdk.evaluation.report import render_report
 from airsig_sdk.gestures.segmentation import START_COMMAND
-from airsig_sdk.preprocessing import preprocess
-from airsig_sdk.results import Decision, Reason
+from airsig_sdk.modality import AIR, FLAT, PAD, Modality
+from airsig_sdk.sample import Sample
 from airsig_sdk.sdk import AirSig
+from airsig_sdk.studio import decisions
 from airsig_sdk.studio.collection import Collection
-from airsig_sdk.studio.feed import CameraFeed, SavedCameraFeed, SimulatedCameraFeed
-from airsig_sdk.studio.signature_plots import Json, comparison, figure
-from airsig_sdk.studio.simulated_users import Cast
-from airsig_sdk.studio.takes import Input, Take, Takes
-from airsig_sdk.studio.user_list import seconds
+from airsig_sdk.studio.enrolments import Enrolments
+from airsig_sdk.studio.feeds.camera_feed import Caller
+from airsig_sdk.studio.feeds.open_feeds import OpenFeeds
+from airsig_sdk.studio.signature_plots import Json
+from airsig_sdk.studio.take_queue import TakeQueue
+from airsig_sdk.studio.takes import Input, Role, Take, Task
 
-SHOWN_CANDIDATES = 3
-_COMPARED = (Reason.ACCEPTED, Reason.NO_MATCH, Reason.REPLAY)
+WEBCAM_FOLDER = "webcam"  # flat takes cannot be measured beside a stereo camera's
+KEPT_REPORTS = 10
 
 
 class Workbench:
-    """Simulated people live in the `practice` store, and never reach the `real` one."""
+    """Simulated people live in the `practice` store, and never reach the `real` one.
 
-    def __init__(self, real: AirSig, practice: AirSig, datasets: Path, start: str = START_COMMAND) -> None:
-        self._real, self._practice, self._start = real, practice, start
-        self.threshold = real.matcher.threshold
-        self.takes = Takes()
-        self.collections = {each: Collection(datasets / each) for each in Input}
-        self._cast = Cast()
-        self._feed: CameraFeed | None = None
-        self._feeds_opened = 0
-        self._turn = threading.Lock()
+    `measure` evaluates a data set's folder.
+    """
+
+    def __init__(
+        self,
+        real: AirSig,
+        practice: AirSig,
+        datasets: Path,
+        start: str = START_COMMAND,
+        *,
+        measure: Callable[[Path], Evaluation] = evaluate,
+        on_main_thread: Caller = lambda job: job(),
+    ) -> None:
+        self.start, self.threshold = start, real.matcher.threshold
+        self.queue = TakeQueue(self._use)
+        self.feeds = OpenFeeds(self.queue, start, on_main_thread)
+        self.reports: OrderedDict[str, bytes] = OrderedDict()
+        self.changes = 0  # rises whenever a page's lists may be out of date
+        self._real, self._practice, self._measure = real, practice, measure
+        self._enrolments = {sdk: Enrolments(sdk) for sdk in (real, practice)}
+        self._collections = {name: Collection(datasets / name) for name in (*Input, WEBCAM_FOLDER)}
+        self._reporting = threading.Lock()
         self._warm_up = threading.Thread(target=practice.warm_up, daemon=True)
 
     def start_warming_up(self) -> None:
@@ -44,76 +65,44 @@ class Workbench:
     def store(self, used: Input) -> AirSig:
         return self._practice if used is Input.SIMULATED else self._real
 
-    def enrol(self, take: Take, name: str, enrolment: str, *, replace: bool) -> Json:
-        """Add a take to the enrolment with that id, or to a new one if the id is empty."""
-        sdk = self.store(take.input)
-        session = sdk.resume_enrolment(enrolment) if enrolment else sdk.begin_enrolment(name, replace=replace)
-        if session.user != name:
-            raise UsageError("that enrolment is for another name: start over")
-        progress = session.add(take.sample)
-        answer: Json = {"enrolment": session.id, "takes": progress.takes, "figure": figure(take.sample)}
-        if progress.flaw:
-            answer["refusal"] = progress.message
-        if progress.enrolment:
-            answer["quality"] = progress.enrolment.quality
-        return answer
+    def enrolments(self, used: Input) -> Enrolments:
+        return self._enrolments[self.store(used)]
 
-    def verify(self, take: Take, name: str) -> Json:
-        return self._decided(take, self.store(take.input).verify(take.sample, name), name)
+    def collection(self, used: Input, modality: Modality | None = None) -> Collection:
+        return self._collections[WEBCAM_FOLDER if (modality or self.modality(used)) is FLAT else used]
 
-    def identify(self, take: Take) -> Json:
-        found = self.store(take.input).identify(take.sample)
-        nearest = [{"name": one.user, "score": one.score} for one in found.candidates[:SHOWN_CANDIDATES]]
-        against = found.user or (found.candidates[0].user if found.candidates else None)
-        return self._decided(take, found, against) | {"candidates": nearest}
+    def modality(self, used: Input) -> Modality:
+        """Of the takes that an input gives now."""
+        if feed := self.feeds.get(used):
+            return feed.modality
+        if used is Input.CAMERA:
+            return AIR if Setup.path().is_file() and not Setup.load().is_webcam else FLAT
+        return PAD if used is Input.PAD else AIR
 
-    def collect(self, take: Take, name: str, *, forgery: bool) -> Json:
-        answer = {"figure": figure(take.sample)}
-        if not (quality := self.store(take.input).check(take.sample)):
-            return answer | {"refusal": quality.message}
-        return answer | {"file": self.collections[take.input].add(take.sample, name, forgery=forgery)}
-
-    def open_feed(self, wanted: Input) -> int:
-        """One feed runs at a time, for the page that opened it, so that no take is used twice."""
-        if wanted is Input.PAD:
-            raise UsageError("the pad has no camera")
-        with self._turn:
-            self.close()
-            if wanted is Input.SIMULATED:
-                self._feed = SimulatedCameraFeed(self.takes, self._start, self._cast)
-            else:
-                self._feed = SavedCameraFeed(self.takes, self._start)
-            self._feeds_opened += 1
-            return self._feeds_opened
-
-    def feed(self, number: int) -> CameraFeed:
-        with self._turn:
-            if self._feed is None or number != self._feeds_opened:
-                raise UsageError("another tab has taken the camera")
-            return self._feed
+    def report(self, used: Input) -> str:
+        """Measure an input's data set, and give the report's key in `reports`, which nobody can guess."""
+        with self._reporting:
+            key = secrets.token_urlsafe(32)
+            self.reports[key] = render_report(self._measure(self.collection(used).folder))
+            if len(self.reports) > KEPT_REPORTS:
+                self.reports.popitem(last=False)
+        return key
 
     def close(self) -> None:
-        if self._feed:
-            self._feed.close()
+        self.feeds.close()
+        self.queue.close()
 
-    def _decided(self, take: Take, decision: Decision, against: str | None) -> Json:
-        compared = None
-        if against is not None and decision.reason in _COMPARED:
-            compared = self._beside_nearest_take(take, against)
-        return {
-            "reason": decision.reason,
-            "user": decision.user,
-            "score": decision.score if compared else None,
-            "wait": seconds(decision.retry_after),
-            "message": decision.message,
-            "figure": compared or figure(take.sample),
-        }
-
-    def _beside_nearest_take(self, take: Take, user: str) -> Json | None:
-        sdk, sample = self.store(take.input), take.sample
-        if not (references := [one for one in sdk.takes(user) if one.modality is sample.modality]):
-            return None
-        template = sdk.matcher.template(references)
-        if not sample.layout.covers(template.layout):
-            return None
-        return comparison(sample, template, sdk.matcher.scorer.encode(preprocess(sample, template.layout)))
+    def _use(self, take: Take, sample: Sample) -> Json:
+        sdk, purpose = self.store(take.input), take.purpose
+        if purpose.task is Task.ENROL:
+            return self.enrolments(take.input).add(purpose.name, sample, replace=purpose.replace)
+        if purpose.task is Task.VERIFY:
+            return decisions.verify(sdk, sample, purpose.name)
+        if purpose.task is Task.IDENTIFY:
+            return decisions.identify(sdk, sample)
+        if purpose.role is Role.STRANGER:
+            raise UsageError("a stranger's own signature is neither genuine nor a forgery")
+        if not (quality := sdk.check(sample)):
+            return {"flaw": quality.flaw, "message": quality.message}
+        collection = self.collection(take.input, sample.modality)
+        return collection.add(sample, purpose.name, forgery=purpose.role is Role.FORGER)

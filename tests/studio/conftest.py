@@ -1,7 +1,113 @@
+import shutil
+import threading
+import time
+from contextlib import closing
+
 import numpy as np
 import pytest
+from playwright.sync_api import expect, sync_playwright
+from werkzeug.serving import make_server
 
+from airsig_sdk import AirSig
 from airsig_sdk.simulation import Signer
+from airsig_sdk.studio.access import Access
+from airsig_sdk.studio.server import create_app
+from airsig_sdk.studio.workbench import Workbench
+
+CHROMIUM = shutil.which("chromium")
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
+PATIENCE_MS = 90_000  # a new installation compiles first
+
+
+@pytest.fixture
+def bench(tmp_path, key):
+    with (
+        AirSig(tmp_path / "real.db", key) as real,
+        AirSig(tmp_path / "practice.db", key) as practice,
+        closing(Workbench(real, practice, tmp_path / "datasets")) as bench,
+    ):
+        yield bench
+
+
+@pytest.fixture
+def access():
+    return Access()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("needs chromium on PATH: apt-get install chromium")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu", *OFFLINE])
+
+
+@pytest.fixture
+def link(bench, access):
+    """The studio, served from this process, so that a test can fill and read its stores."""
+    server = make_server("127.0.0.1", 0, create_app(bench, access), threaded=True)
+    threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+    yield f"http://127.0.0.1:{server.port}/#token={access.token}"
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.fixture
+def open_tab(browser, link):
+    """No test may see a script fail, the security policy broken, or a request leave the studio."""
+    contexts, faults = [], []
+
+    def open_tab(width=1200, height=800, **options):
+        contexts.append(
+            context := browser.new_context(viewport={"width": width, "height": height}, **options)
+        )
+        context.set_default_timeout(PATIENCE_MS)
+        context.on("weberror", lambda fault: faults.append(fault.error))
+        context.on("console", lambda said: "Failed to load" in said.text or faults.append(said.text))
+        context.on(
+            "request", lambda sent: sent.url.startswith(link.partition("#")[0]) or faults.append(sent.url)
+        )
+        page = context.new_page()
+        page.goto(link)
+        expect(page.get_by_label("Name")).to_be_focused()
+        return page
+
+    yield open_tab
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def page(open_tab):
+    return open_tab()
+
+
+@pytest.fixture(scope="session")
+def draw():
+    """Through the browser's own input, with each event's time stated so that a busy machine changes none."""
+
+    def draw(page, strokes, **pointer):
+        devtools, pad, now = (
+            page.context.new_cdp_session(page),
+            page.locator("#pad").bounding_box(),
+            time.time(),
+        )
+        for stroke in strokes:
+            first, *rest = points = stroke["points"]
+            steps = [("Pressed", first), *(("Moved", point) for point in rest), ("Released", points[-1])]
+            for step, point in steps:
+                place = {"x": pad["x"] + point["x"], "y": pad["y"] + point["y"]}
+                when = {"type": f"mouse{step}", "timestamp": now + point["time"] / 1000}
+                devtools.send("Input.dispatchMouseEvent", place | when | {"button": "left"} | pointer)
+
+    return draw
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@
 
 import { $, chosen } from "./dom.js";
 import { line } from "./drawing.js";
-import { reporting, tell } from "./outcome.js";
+import { reporting, tell } from "./panel.js";
 
 const canvas = $("view");
 const buttons = [...$("colours").querySelectorAll("[value]")];

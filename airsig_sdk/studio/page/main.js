@@ -1,14 +1,18 @@
-// Joins the inputs to the tasks.
+// Starts the page, and keeps it in step with the server.
 
 import { call, signIn } from "./api.js";
-import { command, showPrevious, watch } from "./camera.js";
-import { $, choose, chosen, sentence } from "./dom.js";
-import { refreshLists } from "./lists.js";
-import { complain, reporting, tell } from "./outcome.js";
-import { clearPad, startPad } from "./pad.js";
-import { hasName, needsName, startOver, startTasks, useTake } from "./tasks.js";
-import { view } from "./viewer.js";
+import { fetchPicture, showCamera, showPrevious, startCamera, watch, watching } from "./camera.js";
+import { refreshDataset } from "./dataset.js";
+import { $, choose, chosen, person, sentence, write } from "./dom.js";
+import { form, needsName, rememberForm, rememberedForm, untick } from "./form.js";
+import { countDown } from "./lock.js";
+import { padTake, startPad } from "./pad.js";
+import { complain, showSignature, tell } from "./panel.js";
+import { awaitsName, showHeld, showOutcome, showUnderWay, startTakes, takeUnderWay } from "./takes.js";
+import { refreshUsers, takesOf } from "./users.js";
 
+const CAMERA_POLL_MS = 70;
+const IDLE_POLL_MS = 1000;
 const GUIDES = {
   enrol: "Type a name, then write the same signature five times, briskly.",
   verify: "Type the name that the signer claims, then sign once.",
@@ -21,73 +25,126 @@ const SIMULATED_GUIDES = {
   identify: "Choose who signs. The name picks the simulated person, and AirSig is not told it.",
   collect: "Record simulated takes and forgeries, in a data set of their own.",
 };
-const actors = [...$("actors").querySelectorAll("button")];
+
+let about;
+let known = { seen: -1 }; // the last status
+let wake = () => {};
+
+async function poll() {
+  for (;;) {
+    const rested = new Promise((done) => setTimeout((wake = done), watching() ? CAMERA_POLL_MS : IDLE_POLL_MS));
+    await look().catch((error) => {
+      if (!$("fatal").textContent) complain(error);
+      showFatal(error);
+    });
+    await rested;
+  }
+}
+
+async function look() {
+  const [input, watched] = [chosen("input"), watching()];
+  const status = await call("status", { seen: known.seen });
+  Object.assign($("fatal"), { hidden: true, textContent: "" });
+  if (input !== chosen("input")) return;
+  const { camera, outcomes, notice } = status;
+  if (watched && watching()) showCamera(camera);
+  const cancel = () => call("feed/cancel", { input, take: camera.take.number });
+  showUnderWay(input === "pad" ? padTake() : camera?.take ? { ...camera.take, cancel } : null);
+  for (const outcome of outcomes) {
+    showOutcome(outcome, about);
+    if (outcome.figure) showPrevious(outcome.figure);
+  }
+  showHeld(status.held);
+  // Once the notice is up, it stays until the warm-up ends, so that it does not flicker between loops.
+  if (notice || !status.warming_up) Object.assign($("compiling"), { hidden: !notice, textContent: notice });
+  if (status.seen !== known.seen || status.changes !== known.changes) refreshLists();
+  known = status;
+  await fetchPicture();
+}
+
+function refreshLists() {
+  (chosen("task") === "collect" ? refreshDataset() : refreshUsers(about.takes)).then(labelSubmit, complain);
+}
+
+/** The button says what it will do, which for a take under way is what that began with. */
+function labelSubmit() {
+  const { task, name: bound, role } = padTake()?.purpose ?? form();
+  const name = bound || form().name;
+  const [verb, link] = {
+    enrol: [`Add take ${takesOf(name) + 1}`, " for "],
+    verify: ["Verify", " as "],
+    identify: ["Identify"],
+    collect: role === "forger" ? ["Save forgery", " of "] : ["Save take", " by "],
+  }[task];
+  write("submit", verb, link && name ? [link, person(name)] : []);
+}
+
+function formChanged() {
+  rememberForm();
+  showUnderWay(takeUnderWay());
+  labelSubmit();
+  wake();
+}
 
 function showTask() {
-  for (const group of ["task", "input"]) {
-    for (const part of document.querySelectorAll(`[data-${group}]`)) {
-      part.hidden = !part.dataset[group].split(" ").includes(chosen(group));
-    }
+  for (const part of document.querySelectorAll("[data-task], [data-input]")) {
+    part.hidden = ["task", "input"].some((group) => part.dataset[group]?.split(" ").includes(chosen(group)) === false);
   }
-  $("guide").textContent = (chosen("input") === "simulated" ? SIMULATED_GUIDES : GUIDES)[chosen("task")];
+  write("guide", (chosen("input") === "simulated" ? SIMULATED_GUIDES : GUIDES)[chosen("task")]);
   $("name-field").hidden = !needsName();
-  startOver();
-  refreshLists().catch(complain);
+  untick();
+  refreshLists();
 }
 
 function showInput() {
-  clearPad();
-  $("forgery").checked = false;
-  view(null);
+  showUnderWay(null);
+  showSignature(null);
   showPrevious(null);
-  tell("", "No signature yet", "Each take appears here, with what came of it.");
-  watch(chosen("input"), hear);
+  tell("", "No signature yet", "Each take appears here, with what came of it.", { toast: false });
+  watch().then(() => wake());
   showTask();
 }
 
-async function hear({ events, busy }) {
-  for (const { take, step, message } of events) {
-    if (take && hasName()) await useTake(take);
-    if (step) tell("warn", "No signature", message);
-    if (step === "cancelled") startOver();
-  }
-  // Not `disabled`, which would drop the keyboard's place.
-  for (const button of actors) button.ariaDisabled = String(busy);
+function onKey({ key, target, isComposing, defaultPrevented }) {
+  if (isComposing || defaultPrevented || $("confirm").open) return;
+  if (key === "Escape" && target !== $("search")) $("cancel").click();
+  if (key !== "Enter" || ![$("name"), $("pad")].includes(target)) return;
+  if (chosen("input") === "pad" && padTake()) $("submit").click();
+  else if (awaitsName()) $("use-held").click();
 }
 
-async function act({ target }) {
-  if (target.ariaDisabled === "true" || !hasName()) return;
-  for (const button of actors) button.ariaDisabled = "true";
-  $("forgery").checked = target.value !== "owner";
-  await command("act", { name: $("name").value, role: target.value, hurry: $("hurry").checked });
-}
-
-async function usePad(strokes) {
-  const used = hasName() && (await useTake(call("pad", { strokes }).then(({ take }) => take)));
-  if (used) $("outcome").scrollIntoView({ block: "nearest" });
-  return used;
-}
-
-/** Once the notice is up, it stays until the warm-up ends, so that it does not flicker between loops. */
-async function followWarmUp() {
-  const { running, notice } = await call("warm-up");
-  if (notice || !running) Object.assign($("compiling"), { hidden: !running, textContent: notice });
-  if (running) setTimeout(() => followWarmUp().catch(complain), 500);
-}
-
-function start(about) {
-  followWarmUp().catch(complain);
-  startTasks(about);
-  startPad(usePad);
-  document.onchange = ({ target }) => ({ task: showTask, input: showInput })[target.name]?.();
-  for (const button of actors) button.onclick = reporting(act);
-  $("arm").onclick = reporting(() => command("arm"));
-  $("reopen").onclick = () => watch(chosen("input"), hear);
+function start(facts) {
+  about = facts;
+  startTakes();
+  startPad(formChanged);
+  startCamera(about);
+  countDown(refreshLists);
+  const { name = "", task = "enrol", input = about.camera ? "camera" : "pad" } = rememberedForm();
+  $("name").value = name;
+  choose("task", task);
+  document.onchange = ({ target }) => {
+    ({ task: showTask, input: showInput })[target.name]?.();
+    formChanged();
+  };
+  $("name").oninput = () => {
+    untick();
+    formChanged();
+    refreshLists();
+  };
+  document.onkeydown = onKey;
+  document.addEventListener("changed", () => wake());
+  $("search").oninput = onfocus = refreshLists;
   document.querySelector("main").hidden = false;
-  choose("input", about.camera ? "camera" : "pad");
+  choose("input", input);
   $("name").focus();
+  poll();
+}
+
+function showFatal(error) {
+  $("fatal").hidden = false;
+  write("fatal", sentence(error.message));
 }
 
 // A new link pasted into this tab differs only in its fragment, which loads nothing by itself.
 onhashchange = () => location.reload();
-signIn().then(start, (error) => Object.assign($("fatal"), { hidden: false, textContent: sentence(error.message) }));
+signIn().then(start, showFatal);

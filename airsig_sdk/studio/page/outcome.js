@@ -1,51 +1,75 @@
-// What came of the last take.
+// What came of a take, in the operator's words. Each function gives a tone, a headline and a detail.
 
-import { $, element, person, sentence } from "./dom.js";
+import { person, sentence } from "./dom.js";
+import { describe } from "./form.js";
+import { lock } from "./lock.js";
 
-const FULL_SCORE = 80;
-const WHY = {
-  accepted: "The signature matches.",
-  no_match: "The signature is not close enough.",
-  poor_sample: "It is too short, too plain or mostly lost, so it was compared with nothing.",
-  wrong_kind: "This user was enrolled with another kind of input.",
-  replay: "It is a copy of an earlier signature.",
-  locked: "There were too many failures in a row.",
-  unknown_user: "Nobody of that name is enrolled.",
-};
+const TASKS = { enrol, verify: decision, identify: decision, collect };
 
-/** `tone` is "good", "bad", "warn" or "". The headline is text, or a list of text and nodes. */
-export function tell(tone, headline, detail) {
-  $("outcome").className = tone;
-  $("headline").replaceChildren(...[headline].flat());
-  $("detail").textContent = detail;
-  $("scores").hidden = true;
+export function explain(outcome, about) {
+  const { purpose } = outcome.take;
+  if (outcome.dropped) return ["warn", "No signature", ["Nothing was kept of ", describe(purpose), ". ", sentence(outcome.dropped)]];
+  if (outcome.held === "unnamed") return ["warn", "Who signed this?", "The take is waiting. Type a name, then choose “Use it”."];
+  if (outcome.held === "enrolled") return ["warn", "Already enrolled", [person(purpose.name), " has a signature already. The take is waiting: replace the signature, or discard the take."]];
+  if (outcome.held) return ["warn", "That did not work", [sentence(outcome.message), " The take is waiting."]];
+  return TASKS[purpose.task](outcome, purpose, about);
 }
 
-export const complain = (error) => tell("warn", "That did not work", sentence(error.message));
-
-/** An event handler whose failure is shown. */
-export const reporting = (action) => (event) => action(event).catch(complain);
-
-export const lock = (wait) => (wait === null ? "until unlocked" : wait < 120 ? `${wait} s` : `${Math.ceil(wait / 60)} min`);
-
-export function tellDecision({ reason, user, score, wait, message, candidates }, threshold) {
-  const refusal = candidates ? "Nobody identified" : "Rejected";
-  const why = candidates && reason === "no_match" ? "No user is a clear match." : WHY[reason];
-  const locked = wait === 0 ? "" : ` Locked: ${lock(wait)}.`;
-  const headline = user === null ? refusal : [candidates ? "Identified: " : "Accepted: ", person(user)];
-  tell(user === null ? "bad" : "good", headline, `${why}${locked} A signer would read “${message}”`);
-
-  const rows = candidates ?? (score === null ? [] : [{ name: "Score", score }]);
-  const mark = element("span", { className: "quiet mark" }, `pass mark ${threshold}`);
-  $("scores").style.setProperty("--threshold", share(threshold));
-  $("scores").replaceChildren(...rows.flatMap((row) => scoreRow(row, threshold)), mark);
-  $("scores").hidden = !rows.length;
+function enrol(outcome, { name }, { takes: needed, threshold }) {
+  const { takes, flaw, message, quality, odd } = outcome;
+  if (quality !== undefined) {
+    const steadiness = `The takes score ${Math.floor(quality)} against one another, where ${threshold} is a match.`;
+    return ["good", ["Enrolled ", person(name)], `Enrolled with ${outcome.with}. ${steadiness} Now sign once more to verify.`];
+  }
+  const expired = outcome.expired ? "The earlier takes had expired. " : "";
+  if (!flaw) return ["", `Take ${takes} of ${needed} accepted`, [expired, "Now ", person(name), " signs again, in the same way and at the same pace."]];
+  const why = {
+    disagrees: `The takes do not all agree yet. Take ${odd}, shown below, is least like the others. Write the same signature once more.`,
+    other_layout: `This take was written with ${outcome.with}, unlike the others. Write every take the same way.`,
+  }[flaw];
+  return ["warn", flaw === "too_simple" ? "Too simple for a signature" : "Sign once more", [expired, why ?? sentence(message)]];
 }
 
-const share = (score) => `${(100 * score) / FULL_SCORE}%`;
+function collect({ flaw, message, copy_of, file }, purpose) {
+  if (flaw) return ["warn", "Not saved", sentence(message)];
+  if (copy_of) return ["warn", "Not saved", `It is a copy of ${copy_of}, which is in the data set already.`];
+  return ["good", ["Saved ", describe(purpose)], file];
+}
 
-function scoreRow({ name, score }, threshold) {
-  const bar = element("span", { className: score >= threshold ? "bar passed" : "bar" });
-  bar.style.setProperty("--score", share(score));
-  return [person(name), bar, element("b", {}, `${Math.floor(score)}`)];
+function decision(outcome, { task, name, role }, { threshold }) {
+  const { user, against, wait, message, learnt, take } = outcome;
+  const detail = [
+    reason(outcome, name, threshold),
+    learnt ? [" It joins ", person(user), "’s enrolled takes, which follow their hand over time."] : "",
+    wait === 0 ? "" : [" ", task === "verify" ? person(name) : against ? person(against) : "The nearest user", " is ", lock(wait), "."],
+    ` A signer would read “${message}”`,
+  ];
+  if (user === null) return ["bad", task === "identify" ? "Nobody identified" : "Rejected", detail];
+  // Only the simulation knows who really signed.
+  if (take.input === "simulated" && (role !== "owner" || user !== name)) {
+    const signer = role === "owner" ? person(name) : `a ${role}`;
+    return ["bad", ["Error: ", signer, " was accepted as ", person(user)], detail];
+  }
+  return ["good", [task === "identify" ? "Identified: " : "Accepted: ", person(user)], detail];
+}
+
+function reason(outcome, name, threshold) {
+  const { reason: code, candidates } = outcome;
+  if (code === "poor_sample") return ["It was compared with nothing. ", sentence(outcome.why)];
+  if (code === "wrong_kind") {
+    return [person(name), ` enrolled with ${outcome.enrolled_with.join(" and with ")}, and this was written with ${outcome.with}.`];
+  }
+  if (code === "no_match" && candidates) {
+    const [first, second] = candidates.filter(({ score }) => score >= threshold);
+    if (second) return ["It is a tie: ", person(first.name), " and ", person(second.name), " both match, too closely to tell apart. Verify can test either name."];
+    if (first) return [person(first.name), " passes, but a search asks for more when users are many or searches have just missed. Verify can test the name."];
+    return candidates.length ? "No user is close enough." : `Nobody who signs with ${outcome.with} is enrolled and unlocked.`;
+  }
+  return {
+    accepted: "The signature matches.",
+    no_match: "The signature is not close enough.",
+    replay: "It is a copy of an earlier signature.",
+    locked: "There were too many failures in a row.",
+    unknown_user: "Nobody of that name is enrolled.",
+  }[code];
 }

@@ -1,29 +1,53 @@
 // A pad for mouse, finger or stylus. Its strokes have the form of signature_pad's toData().
 
+import { call } from "./api.js";
 import { $ } from "./dom.js";
 import { blank, dot, line } from "./drawing.js";
+import { form } from "./form.js";
+import { complain, tell } from "./panel.js";
+import { showUnderWay } from "./takes.js";
 
 const canvas = $("pad");
 const INK = "#16213a";
 
 let strokes = [];
 let pointer = null;
+let take = null;
+let onChange;
 
-export function clearPad() {
-  strokes = [];
-  pointer = null;
-  draw();
+/** The first stroke begins a take, and the server fixes what it is for. */
+function begin() {
+  const begun = call("pad/begin");
+  begun.catch(complain);
+  take = { number: Symbol(), purpose: form(), begun, cancel };
 }
 
-/** `use(strokes)` resolves to whether they were used: if not, they stay on the pad. */
-export function startPad(use) {
-  $("submit").onclick = async () => {
-    const drawn = strokes;
-    clearPad();
-    canvas.focus({ preventScroll: true });
-    if (!(await use(drawn)) && !strokes.length) strokes = drawn;
-    draw();
-  };
+export const padTake = () => take;
+
+function set(newTake, newStrokes) {
+  [take, strokes, pointer] = [newTake, newStrokes, null];
+  showUnderWay(take);
+  draw();
+  onChange();
+}
+
+function cancel() {
+  set(null, []);
+  tell("", "Cleared", "Nothing was kept of that take.", { toast: false });
+  canvas.focus({ preventScroll: true });
+}
+
+async function submit() {
+  const [sent, drawn, { name }] = [take, strokes, form()];
+  set(null, []);
+  canvas.focus({ preventScroll: true });
+  try {
+    await call("pad/finish", { take: (await sent.begun).take, name, strokes: drawn.map(({ points }) => ({ points })) });
+  } catch (error) {
+    if (!take) set(sent, drawn);
+    complain(error);
+  }
+  onChange();
 }
 
 function add(event) {
@@ -44,31 +68,44 @@ function draw() {
   $("pad-hint").hidden = strokes.length > 0;
 }
 
-canvas.onpointerdown = (event) => {
-  if (pointer !== null || event.button !== 0) return;
-  pointer = event.pointerId;
-  canvas.setPointerCapture(pointer);
-  canvas.focus({ preventScroll: true });
-  strokes.push({ points: [] });
-  add(event);
-  draw();
-};
-canvas.onpointermove = (event) => {
-  if (event.pointerId !== pointer) return;
-  // A busy page is sent its moves in bundles.
-  const moves = event.getCoalescedEvents?.() ?? [];
-  (moves.length ? moves : [event]).forEach(add);
-  draw();
-};
-canvas.onlostpointercapture = (event) => {
-  if (event.pointerId === pointer) pointer = null;
-};
-canvas.onkeydown = $("name").onkeydown = (event) => {
-  if (event.key === "Enter" && !event.isComposing) $("submit").click();
-  if (event.key === "Escape") clearPad();
-};
-$("clear").onclick = () => {
-  clearPad();
-  canvas.focus({ preventScroll: true });
-};
-new ResizeObserver(draw).observe(canvas);
+/** Beside a stylus, a touch is the resting hand: the stylus wipes earlier touches, and later ones are ignored. */
+function admits({ pointerType, button }) {
+  if (button !== 0) return false;
+  if (pointerType === "pen" && strokes.some(({ by }) => by === "touch")) {
+    [strokes, pointer] = [strokes.filter(({ by }) => by !== "touch"), null];
+  }
+  return pointer === null && !(pointerType === "touch" && strokes.some(({ by }) => by === "pen"));
+}
+
+/** `changed()` is called when a take begins or ends. */
+export function startPad(changed) {
+  onChange = changed;
+  canvas.onpointerdown = (event) => {
+    if (!admits(event)) return;
+    if (!strokes.length) {
+      begin();
+      set(take, []);
+    }
+    pointer = event.pointerId;
+    canvas.setPointerCapture(pointer);
+    canvas.focus({ preventScroll: true });
+    strokes.push({ by: event.pointerType, points: [] });
+    add(event);
+    draw();
+  };
+  canvas.onpointermove = (event) => {
+    if (event.pointerId !== pointer) return;
+    // A busy page is sent its moves in bundles.
+    const moves = event.getCoalescedEvents?.() ?? [];
+    (moves.length ? moves : [event]).forEach(add);
+    draw();
+  };
+  canvas.onlostpointercapture = (event) => {
+    if (event.pointerId === pointer) pointer = null;
+  };
+  // Otherwise a quick stroke starts an unseen fling, and the next tap only stops that.
+  canvas.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
+  $("submit").onclick = submit;
+  $("clear").onclick = cancel;
+  new ResizeObserver(draw).observe(canvas);
+}

@@ -1,0 +1,1 @@
+"""Cameras as the studio runs them: each on a thread, through its tracker and the gate."""
