@@ -62,5 +62,5 @@ def instrument(layout: Layout) -> str:
     if layout.modality is AIR:
         return "a pen in the air" if layout.tail else "a single point in the air"
     if layout.tail:
-        return "a stylus that senses tilt"
+        return "a tilt-sensing stylus"
     return "a stylus" if layout.pressure else "a mouse or finger"

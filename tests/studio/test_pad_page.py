@@ -35,8 +35,9 @@ def choose(page, task, name):
 
 
 def test_a_take_keeps_its_name_task_and_label(page, draw, store):
-    choose(page, "Collect", "李雷 ")
+    choose(page, "Collect", "")
     page.get_by_label("A forgery").check()
+    page.get_by_label("Name").press_sequentially("李雷 ")
     draw(page, RING)
     page.get_by_label("Name").fill("Grace")
     expect(page.get_by_label("A forgery")).not_to_be_checked()
@@ -102,7 +103,7 @@ def test_refusals_are_explained_in_the_users_words(page, draw, store, mouse, sig
     draw(page, RING)
     page.keyboard.press("Enter")
     expect(page.locator("#detail")).to_contain_text(
-        re.compile("Grace enrolled with a stylus.*a mouse or finger")
+        re.compile("Grace enrolled with a .*stylus.*a mouse or finger")
     )
 
     sign = mouse(6)

@@ -5,7 +5,7 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from dataclasses import asdict, replace
 from itertools import chain, islice
@@ -125,7 +125,7 @@ class CameraFeed(ABC):
             self._drop(ended)
             self.ended = ended
 
-    def _play(self, frames: "chain[TrackedFrame]") -> str:
+    def _play(self, frames: Iterable[TrackedFrame]) -> str:
         """Follow the frames until the feed stops, and return the reason."""
         offset = -math.inf
         for frame in frames:

@@ -15,10 +15,17 @@ export function form() {
 
 export const needsName = () => chosen("task") !== "identify" || chosen("input") === "simulated";
 
-/** A tick is meant for one writer, and never for the next. */
+let tickedBeforeName = false;
+
+/** A tick is for one writer: the one named at the time, or else the first to be named after it. */
 export function untick() {
-  $("forgery").checked = $("replace").checked = false;
+  if (!tickedBeforeName) $("forgery").checked = $("replace").checked = false;
 }
+
+export const settleName = () => (tickedBeforeName &&= !form().name);
+
+$("forgery").onchange = () => (tickedBeforeName = !form().name);
+$("name").onchange = settleName;
 
 export function rememberForm() {
   sessionStorage.form = JSON.stringify({ input: chosen("input"), task: chosen("task"), name: $("name").value });

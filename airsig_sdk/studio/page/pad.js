@@ -51,7 +51,7 @@ async function submit() {
 }
 
 function add(event) {
-  const { left, top } = canvas.getBoundingClientRect();
+  const { left, top } = strokes.at(-1).origin;
   // Only a stylus measures pressure. What a touch screen reports under that name is the finger's size.
   const pressure = event.pointerType === "pen" ? event.pressure : 0.5;
   strokes.at(-1).points.push({ x: event.clientX - left, y: event.clientY - top, time: event.timeStamp, pressure });
@@ -89,7 +89,8 @@ export function startPad(changed) {
     pointer = event.pointerId;
     canvas.setPointerCapture(pointer);
     canvas.focus({ preventScroll: true });
-    strokes.push({ by: event.pointerType, points: [] });
+    // One origin for the whole stroke, or a shift of the page would bend it.
+    strokes.push({ by: event.pointerType, origin: canvas.getBoundingClientRect(), points: [] });
     add(event);
     draw();
   };

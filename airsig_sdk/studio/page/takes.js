@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { $, choose, write } from "./dom.js";
-import { describe, form } from "./form.js";
+import { describe, form, settleName } from "./form.js";
 import { explain } from "./outcome.js";
 import { reporting, showScores, showSignature, tell } from "./panel.js";
 
@@ -18,6 +18,7 @@ export function showUnderWay(take) {
   const [before, begun] = [underWay, take && take.number !== underWay?.number];
   underWay = take;
   if (begun) {
+    settleName();
     tell("signing", "Signing…", ["This is ", describe(take.purpose), "."], { toast: false });
     showSignature(null);
   } else if (!take && before && $("outcome").className === "signing") {
@@ -34,6 +35,7 @@ export function showUnderWay(take) {
 export function showOutcome(outcome, about) {
   const { take, figure, odd, candidates, score, quality, against } = outcome;
   const now = form();
+  settleName();
   if (quality !== undefined && now.task === "enrol" && now.name === take.purpose.name) choose("task", "verify");
   const [tone, headline, detail] = explain(outcome, about);
   // A verdict that arrives while the next person signs must not pass for theirs.
