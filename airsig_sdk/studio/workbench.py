@@ -14,7 +14,7 @@ from airsig_sdk.gestures.segmentation import START_COMMAND
 from airsig_sdk.modality import AIR, FLAT, PAD, Modality
 from airsig_sdk.sample import Sample
 from airsig_sdk.sdk import AirSig
-from airsig_sdk.studio import decisions
+from airsig_sdk.studio import attempt_outcomes
 from airsig_sdk.studio.collection import Collection
 from airsig_sdk.studio.enrolments import Enrolments
 from airsig_sdk.studio.feeds.camera_feed import Caller
@@ -97,9 +97,9 @@ class Workbench:
         if purpose.task is Task.ENROL:
             return self.enrolments(take.input).add(purpose.name, sample, replace=purpose.replace)
         if purpose.task is Task.VERIFY:
-            return decisions.verify(sdk, sample, purpose.name)
+            return attempt_outcomes.verify(sdk, sample, purpose.name)
         if purpose.task is Task.IDENTIFY:
-            return decisions.identify(sdk, sample)
+            return attempt_outcomes.identify(sdk, sample)
         if purpose.role is Role.STRANGER:
             raise UsageError("a stranger's own signature is neither genuine nor a forgery")
         if not (quality := sdk.check(sample)):

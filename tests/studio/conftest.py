@@ -45,7 +45,9 @@ def browser():
         pytest.skip("needs chromium on PATH: apt-get install chromium")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu", *OFFLINE])
+        yield playwright.chromium.launch(
+            executable_path=CHROMIUM, args=["--disable-gpu", "--disable-software-rasterizer", *OFFLINE]
+        )
 
 
 @pytest.fixture
@@ -63,7 +65,7 @@ def open_tab(browser, link):
     """No test may see a script fail, the security policy broken, or a request leave the studio."""
     contexts, faults = [], []
 
-    def open_tab(width=1200, height=800, **options):
+    def open_tab(width=1000, height=680, **options):
         contexts.append(
             context := browser.new_context(viewport={"width": width, "height": height}, **options)
         )

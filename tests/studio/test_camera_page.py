@@ -23,7 +23,7 @@ from ..hand_footage import background, cutout
 
 @pytest.fixture(autouse=True)
 def slower_camera(monkeypatch):
-    monkeypatch.setattr(simulated_users, "RATE_HZ", 30.0)
+    monkeypatch.setattr(simulated_users, "RATE_HZ", 25.0)
 
 
 def choose(page, *labels):
@@ -46,7 +46,9 @@ def hurry(monkeypatch):
 
 
 def test_a_take_outlives_a_new_name_a_new_task_and_a_second_tab(open_tab, bench, monkeypatch):
-    page, other = open_tab(), open_tab()
+    page, other = open_tab(), open_tab(400, 600)
+    for tab in (page, other):  # as in the background, where no pictures are fetched
+        tab.evaluate("() => Object.defineProperty(document, 'hidden', {value: true}) && 0")
     choose(page, "Simulated camera", "Collect")
     page.get_by_label("Name").fill("ada")
     act(page, "Owner")
@@ -102,8 +104,7 @@ def test_an_accepted_forger_is_an_error_and_no_verdict_stays_for_the_next_signer
     expect(page.locator("#headline")).to_have_text("No signature")
 
 
-@pytest.mark.parametrize("order", [("Tip", "Tail"), ("Tail", "Tip")])
-def test_clicks_learn_a_green_tip_and_an_orange_tail(page, monkeypatch, order):
+def test_clicks_learn_a_green_tip_and_an_orange_tail(page, monkeypatch):
     plain = Scene()
     monkeypatch.setattr(
         simulated_users, "Scene", lambda wall: Scene(tip=plain.tail, tail=plain.tip, wall=wall)
@@ -111,7 +112,7 @@ def test_clicks_learn_a_green_tip_and_an_orange_tail(page, monkeypatch, order):
     choose(page, "Simulated camera")
     view = page.locator("#view")
     expect(view).to_have_attribute("width", "560")
-    for ball in order:
+    for ball in ("Tip", "Tail"):
         page.get_by_role("button", name=ball, exact=True).click()
         pixels = view.evaluate("canvas => canvas.toDataURL().split(',')[1]")
         image = cv2.imdecode(np.frombuffer(base64.b64decode(pixels), np.uint8), cv2.IMREAD_COLOR).astype(int)

@@ -98,8 +98,10 @@ export function startPad(changed) {
     if (event.pointerId !== pointer) return;
     // A busy page is sent its moves in bundles.
     const moves = event.getCoalescedEvents?.() ?? [];
+    const { points } = strokes.at(-1);
+    const last = points.length - 1;
     (moves.length ? moves : [event]).forEach(add);
-    draw();
+    line(canvas.getContext("2d"), points.slice(last).map(({ x, y }) => [x, y]), INK, 2.5);
   };
   canvas.onlostpointercapture = (event) => {
     if (event.pointerId === pointer) pointer = null;
