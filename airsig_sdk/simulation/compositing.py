@@ -33,8 +33,7 @@ class HandCutout:
     def from_picture(cls, image: Image, hand: Landmarks, pixels: int = 256) -> Self:
         region = hand.region()
         region = region._replace(side=1.2 * region.side)
-        back = np.asarray(cv2.invertAffineTransform(region.to_picture(pixels)))
-        crop, points = region.crop(image, pixels), transform(back, hand.points)
+        crop, points = region.crop(image, pixels), transform(region.from_picture(pixels), hand.points)
         metres = hand.metres_per_pixel * region.side / pixels
         opacity = cv2.GaussianBlur(_outline(crop, points, 1 / metres).astype(np.float32), (0, 0), 0.8)
         opacity *= np.minimum(np.arange(pixels)[::-1] / 12, 1)[:, None]  # the forearm fades out

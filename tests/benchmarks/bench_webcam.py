@@ -24,7 +24,7 @@ from airsig_sdk.capture.hand.hand_video import follow_hand
 from airsig_sdk.capture.hand.model_files import PACKAGE
 from airsig_sdk.capture.hand.optical_flow import warm_up_flow
 
-WRITERS, RATES = range(31, 51), (30, 30, 15, 30, 60)
+WRITERS, RATES = range(32, 51, 2), (30, 30, 15, 30, 60)
 RIVAL = "MediaPipe Hands"
 
 

@@ -28,6 +28,9 @@ class Region(NamedTuple):
         (x, y), (left, top) = (self.up * self.side).tolist(), self.centre.tolist()
         return np.array([[-y, -x, left + (x + y) / 2], [x, -y, top + (y - x) / 2]]) / [pixels, pixels, 1]
 
+    def from_picture(self, pixels: int) -> Floats:
+        return np.asarray(cv2.invertAffineTransform(self.to_picture(pixels)), np.float64)
+
     def crop(self, image: Image, pixels: int) -> Image:
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         matrix, size = self.to_picture(pixels), (pixels, pixels)

@@ -70,7 +70,7 @@ class Patch:
         region = hand.region()._replace(side=SIDE_M / hand.metres_per_pixel)
         self.pixels = cv2.GaussianBlur(region.crop(image, PIXELS), (5, 5), 0)
         self.to_picture = region.to_picture(PIXELS)
-        self.from_picture = np.asarray(cv2.invertAffineTransform(self.to_picture))
+        self.from_picture = region.from_picture(PIXELS)
 
 
 def measure_flow(before: Patch, points: Floats, after: Patch, expected_tip: Floats) -> Flow:

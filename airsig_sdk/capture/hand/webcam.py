@@ -53,6 +53,7 @@ class Webcam(TrackedSource[Picture]):
         self.picture: Picture | None = None
         self.hand: Landmarks | None = None
         self._model: HandModel | None = None
+        self._tracker: HandTracker | None = None
 
     def warm_up(self) -> None:
         """Fetch and load the hand model, and compile, so that the first signer does not wait."""
@@ -61,12 +62,13 @@ class Webcam(TrackedSource[Picture]):
             warm_up_flow()
 
     def close(self) -> None:
+        """Also lets go of the pictures. Another thread may call it."""
         super().close()
         self.picture = self.hand = self._tracker = None
 
     def _begin(self) -> Iterator[Picture]:
         self.warm_up()  # first, so that the camera is off meanwhile
-        self._tracker: HandTracker | None = HandTracker(self._model)
+        self._tracker = HandTracker(self._model)
         self._plane = SignerPlane()
         return super()._begin()
 
