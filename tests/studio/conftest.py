@@ -60,29 +60,35 @@ def link(bench, access):
     server.server_close()
 
 
-@pytest.fixture
-def open_tab(browser, link):
-    """No test may see a script fail, the security policy broken, or a request leave the studio."""
-    contexts, faults = [], []
+@pytest.fixture(scope="module")
+def window(browser):
+    """Shared, since a window costs more than most tests. The studio keeps nothing beyond a tab."""
+    return browser.new_context()
 
-    def open_tab(width=1000, height=680, **options):
-        contexts.append(
-            context := browser.new_context(viewport={"width": width, "height": height}, **options)
-        )
-        context.set_default_timeout(PATIENCE_MS)
-        context.on("weberror", lambda fault: faults.append(fault.error))
-        context.on("console", lambda said: "Failed to load" in said.text or faults.append(said.text))
-        context.on(
-            "request", lambda sent: sent.url.startswith(link.partition("#")[0]) or faults.append(sent.url)
-        )
-        page = context.new_page()
+
+@pytest.fixture
+def open_tab(browser, window, link):
+    """No test may see a script fail, the security policy broken, or a request leave the studio."""
+    pages, faults, origin = [], [], link.partition("#")[0]
+
+    def watch(page):
+        pages.append(page)
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda said: "Failed to load" in said.text or faults.append(said.text))
+        page.on("request", lambda sent: sent.url.startswith(origin) or faults.append(sent.url))
+        page.on("popup", watch)
+
+    def open_tab(width=1000, height=680, **device):
+        watch(page := (browser if device else window).new_page(**device))
+        page.set_viewport_size({"width": width, "height": height})
         page.goto(link)
         expect(page.get_by_label("Name")).to_be_focused()
         return page
 
     yield open_tab
-    for context in contexts:
-        context.close()
+    for page in pages:
+        page.close()
     assert faults == []
 
 

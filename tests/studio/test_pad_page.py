@@ -94,7 +94,10 @@ def test_a_removed_take_is_named_and_can_be_put_back_and_the_report_opens(page, 
     with page.context.expect_page() as opened:
         page.get_by_role("link", name="Open the report").click()
     expect(opened.value.get_by_text("2 people, 6 genuine takes")).to_be_visible()
-    assert opened.value.locator("img").evaluate_all("all => all.map(one => one.decode() && one.alt)")
+    opened.value.wait_for_load_state()
+    assert (
+        opened.value.locator("img").evaluate_all("all => all.map(one => one.naturalWidth > 0)") == [True] * 3
+    )
 
 
 def test_refusals_are_explained_in_the_users_words(page, draw, store, mouse, signatures):
