@@ -52,6 +52,8 @@ def with_take(
     apart[count, :count] = apart[:count, count] = distances
     kept = [*range(enrolled), *newest(range(enrolled, count + 1))]
     grown = scorer.template(template.layout, [references[one] for one in kept], apart[np.ix_(kept, kept)])
+    if grown.tolerance <= template.tolerance:  # which was within the limit
+        return grown, kept
     limit = MOST_WIDENING * as_enrolled(scorer, template, enrolled).tolerance
     return replace(grown, tolerance=min(grown.tolerance, limit)), kept
 

@@ -43,7 +43,7 @@ with TemporaryDirectory() as folder, torch.inference_mode():
     first = attempts(TIMED)
     against_the_paper("verify and update, new users", lambda: sdk.verify(*next(first)), 1)
     history = list(attempts(USERS * HISTORY_ENTRIES))
-    accepted = sum(bool(sdk.verify(*attempt)) for attempt in history)
+    copies = sum(sdk.verify(*attempt).reason == "replay" for attempt in history)
     last = attempts(TIMED)
     against_the_paper(
         f"verify and update, ten takes, history of {HISTORY_ENTRIES}", lambda: sdk.verify(*next(last)), 1
@@ -54,5 +54,5 @@ with TemporaryDirectory() as folder, torch.inference_mode():
     )
     against_the_paper("  its replay check", lambda: Probe(probe).is_copy_of(fingerprints))
     against_the_paper("  its quality check", lambda: judge(probe))
-    print(f"simulated repeats taken for copies: {len(history) - accepted} of {len(history)}")
+    print(f"simulated repeats taken for copies: {copies} of {len(history)}")
     sdk.close()

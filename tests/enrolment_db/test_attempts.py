@@ -169,3 +169,16 @@ def test_unknown_names_keep_a_state_in_bounded_space(store, sql, monkeypatch):
     store.put("eve", "air", PARTS)
     assert tried("eve") == 1
     assert {entry.user for entry in store.audit()[:-1]} == {None}
+
+
+def test_an_update_without_a_summary_is_seen_by_holds_and_by_no_index(database, key):
+    with closing(Store(database, key)) as store:
+        store.put("ada", "air", Parts(b"summary", b"old", b"takes"))
+        record, changes = store.get("ada", "air"), store.changes()
+        with pytest.raises(StorageError, match="newer take"), store.attempts("ada") as attempts:
+            attempts.update(record, None, b"new")
+        with store.attempts("ada") as attempts:
+            attempts.update(record, None, b"new", add=[AddedTake(1, 0.0, "accepted", b"take")])
+        with store.attempts("ada") as attempts:
+            assert not attempts.holds(record)
+        assert (store.get("ada", "air").template, store.changes()) == (b"new", changes)

@@ -14,6 +14,7 @@ from airsig_sdk.registry.record import FINGERPRINT_VERSION
 from enrolment_db import BadKeyError, Store, new_key
 from enrolment_db.database import ConnectionPool, Mode
 from enrolment_db.migrations import configuration
+from enrolment_db.schema import SCHEMA_VERSION
 
 STORES = Path(__file__).parent / "stores"
 FORMATS = sorted(folder.name for folder in STORES.glob("[0-9]*"))
@@ -41,6 +42,24 @@ def test_a_backup_of_any_format_restores(version, database, key):
     with AirSig(database, key) as sdk:
         sdk.restore(folder / "default.backup", folder / "key.txt")
         assert_knows_its_users(sdk, folder)
+
+
+@pytest.mark.parametrize("version", FORMATS[1:])
+def test_tenants_and_added_takes_open_and_restore(version, tmp_path):
+    folder = STORES / version
+    with (
+        AirSig(shutil.copy(folder / "default.db", tmp_path), folder / "key.txt", tenant="north") as opened,
+        AirSig(tmp_path / "restored.db", folder / "key.txt", tenant="north") as restored,
+    ):
+        restored.restore(folder / "default.backup")
+        for sdk in (opened, restored):
+            assert sdk.verify(Sample.read(folder / "pad-fresh.csv.gz"), "ada")
+            origins = [take.origin for take in sdk.user("ada").templates[0].takes]
+            assert origins == [*["enrolled"] * 3, "vouched", "accepted"]
+
+
+def test_every_format_has_fixtures():
+    assert [f"{number:04}" for number in range(1, int(SCHEMA_VERSION) + 1)] == FORMATS
 
 
 def test_a_server_of_the_first_format_is_migrated(postgresql, tmp_path):

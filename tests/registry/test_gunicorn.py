@@ -52,13 +52,21 @@ def post(database, key, tmp_path):
         address = listener.getsockname()
         options = ["--preload", "--workers=3", f"--bind=fd://{listener.fileno()}", f"--chdir={tmp_path}"]
         server = subprocess.Popen(
-            [sys.executable, "-m", "gunicorn", *options, "service:app"],
+            [
+                sys.executable,
+                "-m",
+                "gunicorn",
+                *options,
+                "--graceful-timeout=600",
+                "--no-control-socket",
+                "service:app",
+            ],
             env=settings,
             pass_fds=[listener.fileno()],
         )
     yield post
     server.terminate()
-    server.wait(20)  # gunicorn would wait 30 s for a worker that hangs as it exits
+    server.wait(120)  # fails if a worker hangs as it exits
 
 
 def test_enrolments_and_attempts_outlive_their_workers(post, database, key, ada, grace):

@@ -28,4 +28,7 @@ if __name__ == "__main__":
                 sdk.enrol(user, references)
                 assert sdk.verify(spent, user)
             if model == "default":
+                with AirSig(folder / "default.db", key, tenant="north") as north:
+                    north.enrol("ada", takes["zoë"][:3])
+                    north.add_takes("ada", [takes["zoë"][3]])
                 sdk.backup(folder / "default.backup")
