@@ -107,6 +107,7 @@ class AirSig:
         """Compile and load now, so that the first signer does not wait. It stores nothing."""
         warm_up(self.matcher, self._gallery)
         warm_up_gate()
+        self._source.warm_up()
 
     def enrol(
         self, user: str, samples: Iterable[Sample] | None = None, *, replace: bool = False
