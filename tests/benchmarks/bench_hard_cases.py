@@ -6,6 +6,7 @@ these writers.
 
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,6 +17,7 @@ from airsig_sdk.evaluation import Dataset, Protocol, evaluate
 from airsig_sdk.evaluation.intervals import share
 from airsig_sdk.evaluation.scorers import scorers
 from airsig_sdk.matching import Matcher
+from airsig_sdk.matching.matcher import LEAST_THRESHOLD
 from airsig_sdk.policy.complexity import MIN_TURNS, turns
 from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.simulation.sensors import in_space
@@ -71,23 +73,22 @@ def show(label, *errors):
 
 
 def after_a_break_in():
-    """A forger gets in once, by fiat, then sends their other forgeries; then the owner returns."""
+    """A forger's best take is let in by a lax threshold. They send their others, then the owner returns."""
     found = {False: ([], []), True: ([], [])}
-    with TemporaryDirectory() as folder:
-        for writer, matcher in zip((one.changed(plain) for one in svc.writers), matchers, strict=True):
-            template = matcher.template(writer.genuine[:5])
-            best, *others = sorted(writer.forgeries, key=lambda take: -matcher.match(template, take).score)
-            for broke_in, (accepted, rejected) in found.items():
-                with AirSig(
-                    Path(folder, f"{writer.name}-{broke_in}"), new_key(), model=matcher.scorer
-                ) as sdk:
+    for writer, matcher in zip((one.changed(plain) for one in svc.writers), matchers, strict=True):
+        template = matcher.template(writer.genuine[:5])
+        best, *others = sorted(writer.forgeries, key=lambda take: -matcher.match(template, take).score)
+        for broke_in, (rejected, accepted) in found.items():
+            with TemporaryDirectory() as folder:
+                opened = partial(AirSig, Path(folder, "store.db"), new_key(), model=matcher.scorer)
+                with opened() as sdk, opened(security=LEAST_THRESHOLD) as lax:
                     sdk.enrol("user", writer.genuine[:5])
                     if broke_in:
-                        sdk.add_takes("user", [best])
+                        tried(lax, best)
                     accepted.append(np.array([tried(sdk, take) for take in others]))
                     rejected.append(np.array([not tried(sdk, take) for take in writer.genuine[10:]]))
-    for broke_in, (accepted, rejected) in found.items():
-        show("their best forgery got in" if broke_in else "no forger got in", rejected, accepted)
+    for broke_in, errors in found.items():
+        show("after their best forgery got in" if broke_in else "without their best forgery", *errors)
 
 
 def tried(sdk, take):

@@ -27,7 +27,7 @@ _SIMULATED_SEEDS = range(1_000_000, 1_000_200)  # clear of the signers in the de
 _AIR_METRES_PER_PAD_COUNT = 4e-5
 _CALIBRATION_WORDS = 12
 # A forger has five tries, and other pads have other paces. So on a pad, only this share of a limit is used.
-_PAD_LIMIT_USED = 0.55
+_PAD_LIMIT_USED = 0.45
 
 
 @dataclass(frozen=True)
