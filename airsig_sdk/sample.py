@@ -294,9 +294,8 @@ def _moves_by_itself(tail: Floats, tip: Floats, enough: float) -> bool:
     pen[:, :axes] -= both[:, :axes]
     both -= both.mean(axis=0)
     moments = both.T @ both
-    explained = (
-        moments[axes:, :axes] @ np.linalg.pinv(moments[:axes, :axes], hermitian=True) @ moments[:axes, axes:]
-    )
+    own, shared = moments[:axes, :axes], moments[:axes, axes:]
+    explained = shared.T @ np.linalg.solve(own + (1e-12 * own.trace() + 1e-300) * np.eye(axes), shared)
     return bool(np.trace(moments[axes:, axes:] - explained) > MIN_TAIL_MOTION**2 * np.vdot(pen, pen) > 0)
 
 

@@ -79,7 +79,7 @@ class Dataset:
         if unknown := set(without) - set(CHANNELS):
             raise UsageError(f"no channel {min(unknown)!r}: the channels are {', '.join(CHANNELS)}")
         shared = shared_layout(list(self.takes()))
-        return replace(shared, **dict.fromkeys(without, False))
+        return shared & Layout(shared.kind, *(channel not in without for channel in CHANNELS))
 
 
 def _named(part: str, names: list[str]) -> list[str]:

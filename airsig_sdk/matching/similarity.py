@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ class Distances:
     parts: Floats  # (references, the parts of all probes in turn)
     starts: NDArray[np.intp]  # each probe's first part
 
-    @property
+    @cached_property
     def totals(self) -> Floats:
         """(references, probes)."""
         return np.add.reduceat(self.parts, self.starts, axis=1)

@@ -9,7 +9,7 @@ from airsig_sdk.errors import UsageError
 from airsig_sdk.sample import Kind, Sample
 from airsig_sdk.simulation.curves import read_between, smooth, unit, whole
 from airsig_sdk.simulation.hand import Hand, Motion
-from airsig_sdk.simulation.imitation import Errors, Imitation
+from airsig_sdk.simulation.imitation import Imitation, ImitationErrors
 from airsig_sdk.simulation.recording import Recording
 from airsig_sdk.simulation.writing_styles import ON_PAD, STYLES
 
@@ -42,7 +42,7 @@ class Forger:
         rng, watched, style = self._rng, Recording(sample), STYLES[sample.kind]
         # Without a surface, forgers are taken to lose as much precision as signers do.
         unsteadiness = style.variation / ON_PAD.variation
-        errors = Errors(
+        errors = ImitationErrors(
             size=2.5 ** (1 - 2 * self.skill) * self._clumsiness * unsteadiness,
             habit=default_rng(self._seed),
             learnt=default_rng([self._seed, zlib.crc32(sample.tip.tobytes())]),

@@ -13,7 +13,7 @@ from airsig_sdk.simulation.curves import Flags, Points, read_between, scatter, s
 
 
 @dataclass(frozen=True)
-class Errors:
+class ImitationErrors:
     """A forger's errors, of deviation `size`. Practice fixes most of them in place."""
 
     size: float
@@ -37,7 +37,7 @@ class Errors:
 class Imitation:
     """One attempt at a path that was watched at a steady rate."""
 
-    def __init__(self, watched: Points, touching: Flags, errors: Errors) -> None:
+    def __init__(self, watched: Points, touching: Flags, errors: ImitationErrors) -> None:
         self._watched, self._touching, self._errors = watched, touching, errors
         self._velocity = np.gradient(smooth(watched, 1))
         self._speed = abs(self._velocity) / spread(self._velocity)
