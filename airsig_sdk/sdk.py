@@ -134,7 +134,7 @@ class AirSig:
     def add_takes(self, user: str, samples: Iterable[Sample]) -> None:
         """Add takes that the app vouches for, as after a log-in by another factor, to a user's template.
 
-        They need not match it, so whoever wrote them can sign in afterwards.
+        They need not match it, so whoever wrote them can sign in afterwards. It keeps the newest five.
         """
         self._updater.add_takes(user, samples)
 

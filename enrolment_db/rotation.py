@@ -45,7 +45,7 @@ _TAKES = selecting(schema.added_takes, schema.added_takes.c.record_id)
 
 
 def rotate(database: EncryptedDatabase, key: Key) -> bool:
-    keyring = _lock_out(database, key)
+    keyring = _revoke_old_key(database, key)
     if len(keyring.ids) > 1:
         _in_batches(database, schema.users, _USERS_AT_ONCE, _reseal_user)
         for table, (size, place_of) in _OTHER_TABLES.items():
@@ -57,7 +57,7 @@ def rotate(database: EncryptedDatabase, key: Key) -> bool:
     return len(keyring.ids) > 1
 
 
-def _lock_out(database: EncryptedDatabase, key: Key) -> Keyring:
+def _revoke_old_key(database: EncryptedDatabase, key: Key) -> Keyring:
     """Wrap the store's keys, and a fresh one, in `key`; unless an earlier call got that far."""
     with database.transaction(Mode.EXCLUSIVE) as transaction:
         keyring, new = transaction.keyring, load_key(key, create=database.pool.is_sqlite)

@@ -24,7 +24,7 @@ from enrolment_db.audit_trail import StoredEntry
 from enrolment_db.backup import Backup
 from enrolment_db.database import Database, Mode
 from enrolment_db.encrypted_database import EncryptedDatabase, Transaction
-from enrolment_db.exceptions import DamagedError, RefusedError
+from enrolment_db.exceptions import DamagedError, RefusedError, SlotTakenError
 from enrolment_db.keys import Key
 from enrolment_db.pending_enrolments import PendingEnrolment
 from enrolment_db.records import Parts, Record, WholeRecord
@@ -104,7 +104,8 @@ class Store:
                 user_data.erase(transaction, user_id)
             if found and audit is not None:
                 audit_trail.add(transaction, None, audit)
-        self._database.pool.erase_old_data()  # for nobody too, which completes a deletion that was cut off
+        # Also when no user matched, so that a retry finishes an interrupted erase.
+        self._database.pool.erase_old_data()
         return bool(found)
 
     def get(self, user: str, slot: str) -> Record | None:
@@ -228,11 +229,24 @@ class Store:
             return pending_enrolments.save(transaction, pending, data, finished=False)
 
     def finish_enrolment(
-        self, pending: PendingEnrolment, data: bytes, slot: str, parts: Parts, *, replace: bool, audit: bytes
+        self,
+        pending: PendingEnrolment,
+        data: bytes,
+        slot: str,
+        parts: Parts,
+        *,
+        replace: bool,
+        new_user: bool = False,
+        audit: bytes,
     ) -> bool:
-        """`save_enrolment` and `put`, both or neither. It stays until it expires, to answer a retry."""
+        """`save_enrolment` and `put`, both or neither. It stays until it expires, to answer a retry.
+
+        With `new_user`, a name that has a record in any slot is taken.
+        """
         with self._transaction(Mode.EXCLUSIVE) as transaction:
             if saved := pending_enrolments.save(transaction, pending, data, finished=True):
+                if new_user and not replace and user_rows.ids_under(transaction, pending.user):
+                    raise SlotTakenError("this name was taken meanwhile")
                 self._put(transaction, pending.user, slot, parts, replace, audit)
         return saved
 

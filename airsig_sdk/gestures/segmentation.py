@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import UsageError
-from airsig_sdk.gestures import trimming
+from airsig_sdk.gestures import signature_ends
 from airsig_sdk.gestures.commands import Command, Detector, Gesture
 from airsig_sdk.gestures.default.detector import GestureDetector
 from airsig_sdk.gestures.events import Event, Listener, Step, ignore
@@ -76,9 +76,9 @@ class Gate:
             self._restart()
         elif t <= self._now:
             return None
-        elif self.state is State.RECORDING and t - self._seen_at > trimming.REST_S:
+        elif self.state is State.RECORDING and t - self._seen_at > signature_ends.REST_S:
             sample = self._rested()
-        if t - self._now > trimming.REST_S:  # some trackers send nothing while the pen is away
+        if t - self._now > signature_ends.REST_S:  # some trackers send nothing while the pen is away
             self._points.forget(t)
         self._now = t
         if not np.isnan(row[TIP]).any():
@@ -128,7 +128,7 @@ class Gate:
         if self.state is State.WAITING and gesture.name == self.start:
             times, path = self._points.path(self._now)
             before = path[_frame(times, gesture.start - _BEFORE_S) : _frame(times, gesture.start)]
-            self._arm(self._now, amid_writing=trimming.is_writing(before))
+            self._arm(self._now, amid_writing=signature_ends.is_writing(before))
         elif gesture.name in (self.start, self.cancel):
             self._gesture = gesture  # whether it stands alone shows only at the next rest
         elif self.state is State.WAITING:
@@ -140,7 +140,7 @@ class Gate:
             return None
         times, path = self._points.path(self._now)
         if self.state is State.ARMED:
-            start = trimming.writing_start(path, self._armed_frame(times))
+            start = signature_ends.writing_start(path, self._armed_frame(times))
             if start is not None:
                 self.state, self._writing_at = State.RECORDING, times[start]
                 self._notify(Event(Step.RECORDING, "Recording. Hold still when you have finished."))
@@ -152,7 +152,7 @@ class Gate:
             return None
         if recording and (sample := self._take_before_command(times, path)) is not None:
             return sample
-        rest = trimming.resting_since(writing, trimming.size(writing))
+        rest = signature_ends.resting_since(writing, signature_ends.size(writing))
         if rest is not None and (sample := self._rested(len(writing) - rest)) is not None:
             return sample
         if self.state is State.ARMED and self._now - self._armed_at > ARMED_S:
@@ -167,18 +167,18 @@ class Gate:
         self._points.forget(self._now - _COMMAND_S - _BEFORE_S)
         if self._gesture is None:
             return
-        if trimming.resting_since(self._points.path(self._now)[1], np.inf) is not None:
+        if signature_ends.resting_since(self._points.path(self._now)[1], np.inf) is not None:
             self._give_up(Step.CANCELLED, "Cancelled.")
-        elif self._now - self._gesture.decided_at > trimming.REST_S + _LATE_S:
+        elif self._now - self._gesture.decided_at > signature_ends.REST_S + _LATE_S:
             self._gesture = None
 
     def _rested(self, resting_frames: int = 0) -> Sample | None:
         """What came before a rest is a signature, a command on its own, or only a move into position."""
         times, path = self._points.path(self._now)
-        if self._amid_writing and trimming.runs_on(path, self._armed_frame(times)):
+        if self._amid_writing and signature_ends.runs_on(path, self._armed_frame(times)):
             self._give_up(Step.EXPIRED, "That command was a part of other writing.")
             return None
-        span = trimming.signature_span(path, self._armed_frame(times), len(path) - resting_frames)
+        span = signature_ends.signature_span(path, self._armed_frame(times), len(path) - resting_frames)
         gesture, self._gesture = self._gesture, None
         if gesture and (span is None or _stands_alone(gesture, times[slice(*span)], path[slice(*span)])):
             if gesture.name == self.cancel:
@@ -190,7 +190,7 @@ class Gate:
         if sample is None:
             if self.state is State.RECORDING:
                 self.state = State.ARMED
-                self._points.forget(self._now - trimming.REST_S)
+                self._points.forget(self._now - signature_ends.REST_S)
             return None
         self.disarm()
         self._notify(Event(Step.FINISHED, "Got it."))
@@ -202,13 +202,13 @@ class Gate:
         if gesture is None or gesture.name != self.start:
             return None
         begun, ended = gesture.start + _UNDER_WAY_S, gesture.decided_at - _LATE_S
-        if (apart := trimming.command_apart(path, _frame(times, begun), _frame(times, ended))) is None:
+        if (apart := signature_ends.command_apart(path, _frame(times, begun), _frame(times, ended))) is None:
             return None
         rest, command = apart
         armed = self._armed_frame(times)
-        if self._amid_writing and trimming.runs_on(path, armed):
+        if self._amid_writing and signature_ends.runs_on(path, armed):
             return None
-        span = trimming.signature_span(path[: rest.stop], armed, rest.start)
+        span = signature_ends.signature_span(path[: rest.stop], armed, rest.start)
         if span is None or not _stands_alone(gesture, times[command], path[command]):
             return None
         if (sample := self._points.sample(times[span[0]], times[span[1]])) is not None:
@@ -221,7 +221,7 @@ class Gate:
         gesture = self._gesture
         if gesture is None or gesture.name != self.start or gesture.start - self._armed_at < _FORGOTTEN_S:
             return False
-        return trimming.pauses(writing) and _stands_alone(gesture, times, writing)
+        return signature_ends.pauses(writing) and _stands_alone(gesture, times, writing)
 
     def _armed_frame(self, times: Floats) -> int:
         return _frame(times, self._armed_at) if times[0] < self._armed_at else -1
@@ -249,8 +249,10 @@ def _frame(times: Floats, t: float) -> int:
 
 def _stands_alone(gesture: Gesture, times: Floats, path: Floats) -> bool:
     during = path[(times >= gesture.start - 0.2) & (times <= gesture.decided_at + 0.2)]
-    whole = trimming.length(path)
-    return trimming.length(during) >= _ALONE_SHARE * whole and whole <= _COMMAND_WINDING * trimming.size(path)
+    whole = signature_ends.length(path)
+    return signature_ends.length(
+        during
+    ) >= _ALONE_SHARE * whole and whole <= _COMMAND_WINDING * signature_ends.size(path)
 
 
 def _commands(

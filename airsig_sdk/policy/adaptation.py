@@ -29,12 +29,13 @@ def decide(matcher: Matcher, template: Template, distances: Distances, unvouched
     nearest = min(unvouched, key=distances.totals[:, 0].__getitem__)
     others = np.array([one for one in range(len(template.references)) if one != nearest])
     references = tuple(template.references[one] for one in others)
-    without = replace(template, references=references, distances=template.distances[others][:, others])
+    without = matcher.scorer.template(template.layout, references, template.distances[others][:, others])
+    without = replace(without, tolerance=min(without.tolerance, template.tolerance))
     score = min(match.score, matcher.decide(without, distances.of(others)).score + MOST_FROM_ONE_TAKE)
     return Match(score, score >= matcher.threshold)
 
 
-def teaches(score: float, threshold: float) -> bool:
+def should_learn(score: float, threshold: float) -> bool:
     """Whether an accepted signature joins the template. Asking for a margin turns more owners away."""
     return score >= threshold
 

@@ -18,10 +18,10 @@ _SAME_SIGNER = 8.0
 # takes a fifth off an impostor's chance, so a run of guesses is worth fewer than the five of `verify`.
 MOST_MISSES = 10
 # A search may let in as many strangers as this many claims would: 1% at the standard level.
-PLAIN_GALLERY = 100
+MAX_USERS_AT_BASE_THRESHOLD = 100
 
 
-class Fit(Enum):
+class SearchOutcome(Enum):
     FAR = auto()  # counts against nobody
     TIE = auto()  # nor does this
     MISS = auto()  # makes searches stricter for the nearest user, and locks nobody
@@ -34,20 +34,20 @@ def threshold_offset(threshold: float, impostors: Impostors, size: int) -> float
 
     Strangers are random impostors, so only their curve has to keep pace with the gallery.
     """
-    if size <= PLAIN_GALLERY:
+    if size <= MAX_USERS_AT_BASE_THRESHOLD:
         return 0.0
-    share = 10 ** (-threshold / 10) * PLAIN_GALLERY / size
+    share = 10 ** (-threshold / 10) * MAX_USERS_AT_BASE_THRESHOLD / size
     similarity = impostors.random.centre + impostors.random.scale * math.log(1 / share - 1)
     return max(0.0, float(impostors.score(similarity)) - threshold)
 
 
-def fit(scores: Sequence[float], threshold: float, extra: float = 0.0) -> Fit:
+def classify_best(scores: Sequence[float], threshold: float, extra: float = 0.0) -> SearchOutcome:
     """How the first of the ranked `scores` fits. What `verify` would accept is never a failure."""
     best, second, *_ = *scores, -math.inf
     if second >= threshold and best - second < MIN_LEAD:
-        return Fit.TIE
+        return SearchOutcome.TIE
     if best >= threshold + extra:
-        return Fit.CLEAR
+        return SearchOutcome.CLEAR
     if NEAR_SCORE + extra <= best < threshold and best - second >= _SAME_SIGNER:
-        return Fit.NEAR
-    return Fit.MISS if best >= MISS_SCORE + extra else Fit.FAR
+        return SearchOutcome.NEAR
+    return SearchOutcome.MISS if best >= MISS_SCORE + extra else SearchOutcome.FAR

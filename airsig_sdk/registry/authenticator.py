@@ -15,7 +15,15 @@ from typing import NamedTuple, TypeVar
 from airsig_sdk.errors import UsageError
 from airsig_sdk.matching import Matcher
 from airsig_sdk.matching.matcher import Security, threshold_of
-from airsig_sdk.policy import Failures, Fit, Probe, adaptation, fit, judge, threshold_offset
+from airsig_sdk.policy import (
+    Failures,
+    Probe,
+    SearchOutcome,
+    adaptation,
+    classify_best,
+    judge,
+    threshold_offset,
+)
 from airsig_sdk.preprocessing import Preprocessed, preprocess
 from airsig_sdk.registry.attempt_log import AttemptLog, digest_of
 from airsig_sdk.registry.audit_entries import entry
@@ -86,7 +94,7 @@ class Authenticator:
         while True:
             enrolled = self._gallery.get(name, sample.modality)
             found = self._compared(take, enrolled, threshold) if enrolled else _Refusal(Reason.WRONG_KIND)
-            if_unknown = None if enrolled else self._as_for_a_user(sample)
+            if_unknown = None if enrolled else self._refusal_for_unknown_name(sample)
             with self._store.claim(name) as attempts:
                 if isinstance(attempts, UnknownName):
                     if if_unknown is None:
@@ -106,7 +114,10 @@ class Authenticator:
             shown, found = _candidates(search.hits), self._found(take, search, threshold)
             unnamed = Identification(Reason.NO_MATCH, shown[0].score if shown else 0.0, candidates=shown)
             if found is None:
-                if _hides_tail(sample) and self._as_for_a_user(sample).reason is Reason.POOR_SAMPLE:
+                if (
+                    _hides_tail(sample)
+                    and self._refusal_for_unknown_name(sample).reason is Reason.POOR_SAMPLE
+                ):
                     unnamed = Identification(Reason.POOR_SAMPLE)
                 self._noted(Action.IDENTIFY, unnamed.reason)
                 return unnamed
@@ -115,10 +126,10 @@ class Authenticator:
                 if attempts is None or not attempts.holds(best.enrolled.record):
                     continue  # deleted or changed while it was matched
                 reason, wait = self._decide(attempts, Action.IDENTIFY, sample, found)
-            if found is _MISS:  # a stranger, for all that is known: they hear nothing of this user's lock
-                return unnamed
-            if reason is Reason.LOCKED:
+            if reason is Reason.LOCKED:  # for a miss too, or a forger could learn which tries come near
                 return Identification(reason, retry_after=wait)
+            if found is _MISS:
+                return unnamed
             named = best.user if reason is Reason.ACCEPTED else None
             return Identification(reason, best.match.score, named, wait, shown)
 
@@ -129,13 +140,13 @@ class Authenticator:
         best, template = search.hits[0], search.hits[0].enrolled.template
         impostors = self._matcher.calibration.impostors(template.layout, len(template.references))
         extra = threshold_offset(threshold, impostors, search.size)
-        match fit([hit.match.score for hit in search.hits], threshold, extra):
-            case Fit.CLEAR:
+        match classify_best([hit.match.score for hit in search.hits], threshold, extra):
+            case SearchOutcome.CLEAR:
                 probe = Probe(take.in_layout(template.layout))
                 return _Passed(best, probe, best.match.score - threshold - extra)
-            case Fit.NEAR:
+            case SearchOutcome.NEAR:
                 return _Refusal(Reason.NO_MATCH, True, best.match.score, is_miss=True)
-            case Fit.MISS:
+            case SearchOutcome.MISS:
                 return _MISS
         return None
 
@@ -149,7 +160,7 @@ class Authenticator:
             return _Passed(hit, Probe(take))
         return _Refusal(Reason.NO_MATCH, True, hit.match.score)
 
-    def _as_for_a_user(self, sample: Sample) -> _Refusal:
+    def _refusal_for_unknown_name(self, sample: Sample) -> _Refusal:
         """The refusal for an unknown name. It counts and reads as for a user of the usual input."""
         usual = self._gallery.usual_layout(sample.modality) or sample.layout
         reason = _why_incomparable(sample, usual)
@@ -173,7 +184,7 @@ class Authenticator:
         """Apply the lockout and the replay check, save the outcome, and give it with the seconds to wait."""
         now, digest = time.time(), digest_of(sample)
         log = AttemptLog.read(attempts.state, now)
-        if log.failures.wait(now) and found is not _MISS:
+        if log.failures.wait(now):
             found = _Refusal(Reason.LOCKED)
         if isinstance(found, _Passed) and found.margin < len(log.missed):
             found = _MISS
@@ -186,7 +197,7 @@ class Authenticator:
                 log.add_success(digest, found.score, now)
                 spent = FINGERPRINT_VERSION, found.probe.fingerprint
                 attempts.save(log.to_bytes(), remember=spent, audit=entry(action, Reason.ACCEPTED))
-                if self._adapt and adaptation.teaches(found.score, self._matcher.threshold):
+                if self._adapt and adaptation.should_learn(found.score, self._matcher.threshold):
                     self._learn(attempts, sample, found)
                 return Reason.ACCEPTED, 0.0
             found = _Refusal(Reason.REPLAY, is_guess=True)

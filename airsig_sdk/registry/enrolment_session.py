@@ -158,7 +158,12 @@ class EnrolmentSession:
         done = _Draft(draft.replace, draft.new_user, str(template.layout), scores)
         record = modality.name, parts(matcher, template)
         saved = self._store.finish_enrolment(
-            pending, done.to_bytes(), *record, replace=draft.replace, audit=entry(Action.ENROL)
+            pending,
+            done.to_bytes(),
+            *record,
+            replace=draft.replace,
+            new_user=draft.new_user,
+            audit=entry(Action.ENROL),
         )
         return done.progress(self.user) if saved else None
 

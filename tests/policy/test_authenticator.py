@@ -278,3 +278,9 @@ def test_the_audit_trail_has_every_decision_and_forgets_the_deleted(sdk, takes, 
         sdk.audit(limit=-1)
     sdk.delete("ada")
     assert trail() == [*anonymous, ("delete", None, None)]
+
+
+def test_a_locked_users_answer_does_not_tell_a_near_guess_from_a_poor_one(sdk, takes, stranger, near_miss):
+    lock(sdk, stranger)
+    poor = scoring(takes, MISS_SCORE, NEAR_SCORE)
+    assert {sdk.identify(guess).reason for guess in (poor, near_miss, takes[5])} == {"locked"}

@@ -1,31 +1,31 @@
 import pytest
 
 from airsig_sdk import Kind, Layout, Matcher
-from airsig_sdk.policy import Fit, fit, threshold_offset
+from airsig_sdk.policy import SearchOutcome, classify_best, threshold_offset
 
 
 @pytest.mark.parametrize(
     ("scores", "extra", "expected"),
     [
-        ([19], 0, Fit.FAR),
-        ([31], 0, Fit.MISS),
-        ([39], 0, Fit.NEAR),
-        ([39, 20], 0, Fit.NEAR),
-        ([39, 35], 0, Fit.MISS),
-        ([41], 0, Fit.CLEAR),
-        ([41, 39], 0, Fit.CLEAR),
-        ([52, 51], 0, Fit.TIE),
-        ([60, 45], 0, Fit.CLEAR),
-        ([23], 4, Fit.FAR),
-        ([35], 4, Fit.MISS),
-        ([37], 4, Fit.NEAR),
-        ([43], 4, Fit.MISS),
-        ([45, 43], 4, Fit.TIE),
-        ([45], 4, Fit.CLEAR),
+        ([19], 0, SearchOutcome.FAR),
+        ([31], 0, SearchOutcome.MISS),
+        ([39], 0, SearchOutcome.NEAR),
+        ([39, 20], 0, SearchOutcome.NEAR),
+        ([39, 35], 0, SearchOutcome.MISS),
+        ([41], 0, SearchOutcome.CLEAR),
+        ([41, 39], 0, SearchOutcome.CLEAR),
+        ([52, 51], 0, SearchOutcome.TIE),
+        ([60, 45], 0, SearchOutcome.CLEAR),
+        ([23], 4, SearchOutcome.FAR),
+        ([35], 4, SearchOutcome.MISS),
+        ([37], 4, SearchOutcome.NEAR),
+        ([43], 4, SearchOutcome.MISS),
+        ([45, 43], 4, SearchOutcome.TIE),
+        ([45], 4, SearchOutcome.CLEAR),
     ],
 )
 def test_only_a_clear_and_accepted_best_is_named(scores, extra, expected):
-    assert fit(scores, 40, extra) is expected
+    assert classify_best(scores, 40, extra) is expected
 
 
 @pytest.mark.parametrize("kind", list(Kind))

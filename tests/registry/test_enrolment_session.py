@@ -70,3 +70,22 @@ def test_an_enrolment_that_is_gone_or_never_was_is_an_error(sdk, ada):
             sdk.resume_enrolment(id_)
     with pytest.raises(UsageError, match="begin again"):
         deleted.add(ada[0])
+
+
+def test_of_two_sessions_that_finish_at_once_only_one_gets_a_new_name(signatures, monkeypatch):
+    with AirSig() as sdk:
+        sessions = {kind: sdk.begin_enrolment("sam") for kind in ("air", "pad")}
+        for kind, session in sessions.items():
+            for take in signatures(1, kind)[:4]:
+                session.add(take)
+        agreement = sdk.matcher.agreement
+
+        def after_the_other_has_finished(template):
+            monkeypatch.undo()
+            assert sessions["pad"].add(signatures(1, "pad")[4]).done
+            return agreement(template)
+
+        monkeypatch.setattr(sdk.matcher, "agreement", after_the_other_has_finished)
+        with pytest.raises(AlreadyEnrolledError):
+            sessions["air"].add(signatures(1)[4])
+        assert sdk.user("sam").kinds == ("pad",)

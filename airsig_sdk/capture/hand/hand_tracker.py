@@ -3,9 +3,9 @@
 import math
 
 from airsig_sdk.capture.frames import Image, Picture
+from airsig_sdk.capture.hand.fingertip_filter import HandTrack
 from airsig_sdk.capture.hand.hand_model import HandModel
 from airsig_sdk.capture.hand.hand_search import LostHand, around, find_hands, tiles, whole
-from airsig_sdk.capture.hand.hand_track import HandTrack
 from airsig_sdk.capture.hand.landmarks import Landmarks, Region
 
 # Longer than the rest that ends a signature, so that no signature is made by two hands.
