@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from airsig_sdk.cli.default_detector import default_weights
+from airsig_sdk.cli.default_detector import SEEN_IN_TRAINING, default_weights
 from airsig_sdk.cli.options import Json
 from airsig_sdk.cli.output import report
 from airsig_sdk.errors import UsageError
@@ -43,6 +43,10 @@ def gestures(
     retrain: Annotated[
         Path | None, Option(help="Train the default detector anew in this folder.", file_okay=False)
     ] = None,
+    cross_validate: Annotated[
+        bool,
+        Option("--cross-validate", help="With --retrain: also train and score with recordings held out."),
+    ] = False,
     continuous: Annotated[
         bool, Option("--continuous", help="Also count misses and false alarms on continuous streams.")
     ] = False,
@@ -61,6 +65,8 @@ def gestures(
         raise UsageError(f"there is no method {method!r}: choose from default, {', '.join(METHODS)}")
     if retrain if chosen else (train or save):
         raise UsageError("--retrain is for the default detector, and --train and --save are for the others")
+    if cross_validate and not retrain:
+        raise UsageError("--cross-validate needs --retrain FOLDER")
     if continuous and not data:
         raise UsageError("--continuous needs --data or AIRSIG_DATA")
     if load and (train or steps or save):
@@ -75,7 +81,7 @@ def gestures(
     result: dict[str, Any] = {"method": method, "spliced": test is None, "seed": seed}
     detector: Detector
     if not chosen:
-        weights = default_weights(data, load, retrain, steps, seed)
+        weights, held_out = default_weights(data, load, retrain, steps, seed, validate=cross_validate)
         detector, result["weights"] = GestureDetector(weights=weights), str(weights)
     elif load:
         detector = chosen.load(load)
@@ -92,14 +98,24 @@ def gestures(
         detector = chosen.detector(arrays)
     result |= summarise(run_trials(detector, tests))
     lines = _lines(result) + ([f"The weights are in {result['weights']}."] if retrain else [])
+    if not chosen and (continuous or not test):
+        lines += ["", SEEN_IN_TRAINING]
+    if cross_validate:
+        result["cross_validation"] = held_out
+        lines += ["", "Cross-validated:", *_figures(held_out)]
     if continuous and data:
         from airsig_sdk.evaluation.gestures.continuous import continuous_figures
 
         result["continuous"] = continuous_figures(detector, data, seed)
-        lines += ["", "[value, low, high] is a figure with its 95% interval"]
-        for name, row in result["continuous"].items():
-            lines += [name, *(f"  {key.replace('_', ' '):22}{value}" for key, value in row.items())]
+        lines += ["", *_figures(result["continuous"])]
     report(result, lines, as_json=as_json)
+
+
+def _figures(rows: dict[str, dict[str, Any]]) -> list[str]:
+    lines = ["[value, low, high] is a figure with its 95% interval"]
+    for name, row in rows.items():
+        lines += [name, *(f"  {key.replace('_', ' '):22}{value}" for key, value in row.items())]
+    return lines
 
 
 def _lines(result: dict[str, Any]) -> list[str]:

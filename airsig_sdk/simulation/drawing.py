@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from airsig_sdk.arrays import Floats
+from airsig_sdk.arrays import Floats, interpolate
 from airsig_sdk.errors import UsageError
 from airsig_sdk.simulation.curves import smooth, wander, whole
 from airsig_sdk.simulation.outlines import COMMANDS, Outline
@@ -35,9 +35,8 @@ def draw_command(
 
 
 def stretched(path: Floats, rows: int) -> Floats:
-    """The same movement in another number of rows."""
-    at = np.linspace(0, len(path) - 1, rows)
-    return np.column_stack([np.interp(at, np.arange(len(path)), axis) for axis in path.T])
+    """Resample `path` to `rows` rows at equal steps of time."""
+    return interpolate(np.linspace(0, len(path) - 1, rows), np.arange(len(path)), path)
 
 
 def draw(rng: Generator, outline: Outline, sloppiness: float) -> Floats:

@@ -1,4 +1,4 @@
-"""What the hand means to draw: the five commands. A point of the plane is the complex number x + iy."""
+"""The tidy outlines of the five commands. A point of the plane is the complex number x + iy."""
 
 from collections.abc import Callable
 from itertools import pairwise

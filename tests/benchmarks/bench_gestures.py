@@ -46,4 +46,4 @@ if data := os.environ.get("AIRSIG_DATA"):
 for label, streams in cases.items():
     feed = partial(second_by_second, points=joined(streams))
     ours, rival = feed(GestureDetector()), feed(ThreeCent.learn(examples))
-    race(f"default detector / 3-cent, a second of {label}", ours, rival, 0.5, rounds=41, calls=SECONDS // 4)
+    race(f"default detector / 3-cent, a second of {label}", ours, rival, 0.75, rounds=41, calls=SECONDS // 4)

@@ -21,10 +21,11 @@ Part = Literal["train", "test"]
 COMMANDS = tuple(command.value for command in Command)
 # In `shapes`, a delete is a cross and a check mark is nearly a v: neither is a fair negative.
 COMMAND_LOOKALIKES = ("delete", "check")
-# The last third of the streams, and the last two shoppers, are kept for testing.
+# The test part is the last third of the streams, and the last two shoppers.
 FIRST_TEST_STREAM, FIRST_TEST_SHOPPER = "073", "p09"
 # SHREC 2021's labels often end before the stroke does.
 CLEAR_BEFORE, CLEAR_AFTER = 1.0, 1.5
+REST = np.arange(1, 31) / 50  # the times of the frames added after a signature
 
 
 def shrec19(root: Path, part: Part) -> list[Clip]:
@@ -57,6 +58,16 @@ def shapes(root: Path) -> list[Clip]:
 def everyday_motion(root: Path, part: Part | None = None) -> list[Stream]:
     paths = _part(_files(root / "everyday-motion", "*.csv.gz"), part, FIRST_TEST_SHOPPER)
     return [Stream(*_read(path, ["tip"]), source=path.name.partition(".")[0]) for path in paths]
+
+
+def air_signatures(root: Path) -> list[Stream]:
+    """Each signature as a stream that ends with the hand at rest. A stream's source is the writer."""
+    streams = []
+    for path in _files(root / "air-signatures", "w*/*.csv"):
+        t, points = _read(path, ["tip"])
+        rest = np.repeat(points[-1:], len(REST), axis=0)
+        streams.append(Stream(np.append(t, t[-1] + REST), np.vstack([points, rest]), source=path.parent.name))
+    return streams
 
 
 def without_commands(streams: Sequence[Stream]) -> list[Stream]:

@@ -45,7 +45,7 @@ class Stream:
         return self.fingertip() if joints == 1 else self
 
     def between(self, start: float, end: float) -> Self:
-        """That part, on the same clock, with the marks that lie wholly in it."""
+        """The part from `start` to `end`, on the same clock, with the marks that lie wholly in it."""
         keep = (self.t >= start) & (self.t <= end)
         marks = tuple(mark for mark in self.marks if start <= mark.start and mark.end <= end)
         return replace(self, t=self.t[keep], points=self.points[keep], marks=marks)

@@ -1,1 +1,1 @@
-"""The default detector: the recent path, viewed at many lengths, each view judged by a small network."""
+"""The default detector: a small network classifies windows of several lengths over the recent path."""

@@ -1,4 +1,4 @@
-"""The trained networks, as one flat array: a tiny screen that drops most views, and the judge of the rest."""
+"""The two trained networks: a tiny prefilter that drops most windows, and the classifier of the rest."""
 
 from itertools import pairwise
 from pathlib import Path
@@ -9,34 +9,36 @@ import numpy as np
 from airsig_sdk.compiled import compiled
 from airsig_sdk.errors import FormatError
 from airsig_sdk.gestures.commands import Command
-from airsig_sdk.gestures.default.views import FEATURES, Singles
+from airsig_sdk.gestures.default.path_windows import FEATURES, Singles
 
 SHIPPED = Path(__file__).with_name("weights.npy")
 NAMES = tuple(command.value for command in Command)
-SHARE = len(NAMES)  # after a logit for each command, the share of the view that the command fills
-JUDGE, SCREEN = (FEATURES, 192, 128, 96, SHARE + 1), (FEATURES, 20, 1)  # the widths of dense layers
-PADDED = -(-FEATURES // 32) * 32  # zeros after the view spare the vectorised loop a slow remainder
-WORK = PADDED + sum(JUDGE[1:])
-JUDGE_SIZE, SCREEN_SIZE = (sum((a + 1) * b for a, b in pairwise(widths)) for widths in (JUDGE, SCREEN))
+SHARE = len(NAMES)  # after a logit for each command, the share of the window that the command fills
+CLASSIFIER, PREFILTER = (FEATURES, 192, 128, 96, SHARE + 1), (FEATURES, 20, 1)  # layer widths
+PADDED = -(-FEATURES // 32) * 32  # zeros after the window spare the vectorised loop a slow remainder
+WORK = PADDED + sum(CLASSIFIER[1:])
+CLASSIFIER_SIZE, PREFILTER_SIZE = (
+    sum((a + 1) * b for a, b in pairwise(widths)) for widths in (CLASSIFIER, PREFILTER)
+)
 
 
 def read_weights(path: Path) -> Singles:
-    """The judge's layers, then the screen's. A layer is a row of weights for each output, then the biases."""
+    """Read the classifier's layers, then the prefilter's: for each, a row for each output, then biases."""
     try:
         weights = np.asarray(np.lib.format.open_memmap(path, "r"))
     except (OSError, ValueError, SyntaxError, TokenError) as error:
         raise FormatError(f"{path}: cannot be read as a detector's weights: {error}") from None
-    size = JUDGE_SIZE + SCREEN_SIZE
+    size = CLASSIFIER_SIZE + PREFILTER_SIZE
     if weights.shape != (size,) or weights.dtype.kind != "f" or not np.isfinite(weights).all():
         raise FormatError(f"{path}: a detector's weights are {size} finite numbers")
     return weights.astype(np.float32)
 
 
 @compiled
-def run(weights: Singles, widths: tuple[int, ...], view: Singles, work: Singles) -> int:
-    """Dense layers with rectifiers between. `work` has room for them all; gives where the outputs begin."""
+def run(weights: Singles, widths: tuple[int, ...], window: Singles, work: Singles) -> int:
+    """Run dense layers with ReLUs between, writing each into `work`. Returns the index of the outputs."""
     for index in range(PADDED):
-        work[index] = view[index] if index < FEATURES else 0
+        work[index] = window[index] if index < FEATURES else 0
     at, inputs, outputs = 0, 0, PADDED
     for layer in range(1, len(widths)):
         count, width = widths[layer - 1], widths[layer]
