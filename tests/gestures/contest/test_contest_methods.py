@@ -12,9 +12,9 @@ from airsig_sdk.evaluation.gestures.contest import contest_streams
 from airsig_sdk.evaluation.gestures.contest_rules import run_trials, summarise
 from airsig_sdk.gestures.motion import Clip
 from airsig_sdk.gestures.three_cent import ThreeCent
-from airsig_sdk.training.gestures.contest.decisions import OnsetTrigger, SpanTracker
 from airsig_sdk.training.gestures.contest.methods import METHODS, Budget
 from airsig_sdk.training.gestures.contest.synthetic_copies import synthetic_copies
+from airsig_sdk.training.gestures.contest.triggers import OnsetTrigger, SpanTracker
 from airsig_sdk.training.gestures.contest.udeepgru import OnePointUDeepGRU
 
 

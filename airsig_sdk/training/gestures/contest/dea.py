@@ -3,7 +3,6 @@
 import torch
 from torch import Tensor, nn
 
-from airsig_sdk.training.gestures.contest.decisions import SpanTracker
 from airsig_sdk.training.gestures.contest.methods import Budget
 from airsig_sdk.training.gestures.contest.network_detector import (
     FrameClassifier,
@@ -18,6 +17,7 @@ from airsig_sdk.training.gestures.contest.sequence_training import (
     fit,
     labelled_at_end,
 )
+from airsig_sdk.training.gestures.contest.triggers import SpanTracker
 
 DIVIDE, AGNOSCE = 0, 1
 DIVIDING = Hyperparameters(epochs=90, batch=2)

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from airsig_sdk.gestures.motion import HAND
-from airsig_sdk.training.gestures.contest.decisions import OnsetTrigger
 from airsig_sdk.training.gestures.contest.methods import Budget
 from airsig_sdk.training.gestures.contest.network_detector import FrameClassifier, NetworkDetector
 from airsig_sdk.training.gestures.contest.sequence_training import Example, Hyperparameters, fit
+from airsig_sdk.training.gestures.contest.triggers import OnsetTrigger
 
 WIDE, NARROW = 256, 128
 TRAINING = Hyperparameters(epochs=100, batch=4, optimiser=partial(torch.optim.RMSprop, alpha=0.9))

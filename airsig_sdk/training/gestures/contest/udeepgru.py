@@ -12,7 +12,6 @@ from torch import Tensor, nn
 from airsig_sdk.evaluation.gestures.splicing import splice_all
 from airsig_sdk.evaluation.gestures.streams import Stream
 from airsig_sdk.gestures.motion import INDEX_TIP, Clip, wandering
-from airsig_sdk.training.gestures.contest.decisions import OnsetTrigger, SpanTracker
 from airsig_sdk.training.gestures.contest.methods import Budget
 from airsig_sdk.training.gestures.contest.network_detector import (
     FrameClassifier,
@@ -22,6 +21,7 @@ from airsig_sdk.training.gestures.contest.network_detector import (
 )
 from airsig_sdk.training.gestures.contest.sequence_training import NO_GESTURE, Example, Hyperparameters, fit
 from airsig_sdk.training.gestures.contest.synthetic_copies import synthetic_copies
+from airsig_sdk.training.gestures.contest.triggers import OnsetTrigger, SpanTracker
 
 HIDDEN, DROPOUT = 64, 0.3  # the paper's text gives neither these nor the depth
 VALIDATION_SHARE = 0.1
