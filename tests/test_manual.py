@@ -116,7 +116,7 @@ def test_the_names_files_and_commands_exist(page):
             for parameter in commands[name].params
             for option in parameter.opts + parameter.secondary_opts
         }
-        assert set(re.findall(r"--[a-z-]+", rest)) <= {*options, "--help"}
+        assert set(re.findall(r"--[a-z\d-]+", rest)) <= {*options, "--help"}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
