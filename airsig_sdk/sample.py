@@ -196,9 +196,20 @@ class Sample:
         return _frozen(_tracked(self.tip))
 
     @cached_property
+    def has_tail(self) -> bool:
+        """Whether the tail was tracked for long enough to use, even if it never moves."""
+        return self.tail is not None and bool(
+            np.count_nonzero(self.seen & _tracked(self.tail)) >= self._enough
+        )
+
+    @property
+    def _enough(self) -> float:
+        return max(1.0, MIN_SEEN_SHARE * np.count_nonzero(self.seen))
+
+    @cached_property
     def layout(self) -> Layout:
         """A channel counts only if it informs: a constant tail or pressure, or a stopped clock, does not."""
-        enough = max(1.0, MIN_SEEN_SHARE * np.count_nonzero(self.seen))
+        enough = self._enough
         flat = self.kind is Kind.AIR and self.tip.shape[1] == 2
         tail = not flat and self.tail is not None and _moves_by_itself(self.tail, self.tip, enough)
         pressure = self.kind is Kind.PAD and _varies(self.pressure, enough)

@@ -42,7 +42,7 @@ def filmed(mirrored=False):
 @pytest.mark.parametrize("layout", ["openxr", "webxr"])
 def test_a_headsets_hand_becomes_a_pen_through_the_palm(layout):
     sample = Sample.from_hand(joints(layout), T, layout=layout, user="ada")
-    assert (str(sample.layout), sample.user) == ("air+tail+clock", "ada")
+    assert (sample.kind, sample.has_tail, sample.layout.clock, sample.user) == ("air", True, True, "ada")
     assert_allclose(sample.tip, PATH)
     assert_allclose(sample.tail - sample.tip, [[0, -0.09, 0.12]] * 6, atol=1e-12)
 

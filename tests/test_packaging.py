@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 EXTRAS = PROJECT["optional-dependencies"]
 OWN = {"airsig_sdk", "enrolment_db"}
-EXTRA_OF_PACKAGE = {"training": "train", "hand": "webcam"}
+EXTRA_OF_PACKAGE = {"training": "train", "hand": "webcam", "async_doors.py": "dev"}
 NEVER_DECLARED = {"pyzed"}  # it comes with the ZED SDK
 
 

@@ -22,7 +22,7 @@ def spline(sample: Sample) -> Floats:
     from scipy.interpolate import make_interp_spline
 
     rows = np.pad(sample.tip, ((0, 0), (0, 3 - sample.tip.shape[1])))
-    if sample.layout.tail and sample.tail is not None:
+    if sample.has_tail and sample.tail is not None:
         rows = np.hstack([rows, sample.tail])
     rows = _tracked(rows)
     return make_interp_spline(np.linspace(0, 1, len(rows)), rows, min(3, len(rows) - 1))(

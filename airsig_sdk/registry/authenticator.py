@@ -239,7 +239,7 @@ def _why_incomparable(sample: Sample, layout: Layout) -> Reason | None:
 
 def _hides_tail(sample: Sample) -> bool:
     """Whether its sensor tracks a tail, and lost it for too long."""
-    return sample.tail is not None and not sample.layout.tail
+    return sample.tail is not None and not sample.has_tail
 
 
 def _candidates(hits: tuple[Hit, ...]) -> tuple[Candidate, ...]:

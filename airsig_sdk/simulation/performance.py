@@ -86,7 +86,7 @@ class Performance:
             raise SampleError("only an in-air sample with depth and times can be performed")
         t, tip = signature.t[signature.seen], signature.tip[signature.seen]
         pen = np.tile(self._pen, (len(t), 1))
-        if signature.tail is not None and signature.layout.tail:
+        if signature.tail is not None and signature.has_tail:
             axis = signature.tail[signature.seen] - tip
             known = ~np.isnan(axis).any(axis=1)
             pen = interpolate(t, t[known], axis[known])

@@ -48,7 +48,7 @@ class Recording:
         self.depth: Floats | None = z[0] if z else None
         self.direction: Floats | None = None
         self.force: Floats | None = None
-        if sample.tail is not None and sample.layout.tail:
+        if sample.tail is not None and sample.has_tail:
             self.direction = unit(_fill_gaps(sample.tail - in_space(sample.tip), rows))
         if sample.pressure is not None and sample.layout.pressure:
             pressure = _fill_gaps(sample.pressure[:, None], rows)[:, 0]
@@ -67,7 +67,7 @@ class Recording:
         exact = np.column_stack([motion.path.real, motion.path.imag, *([] if depth is None else [depth])])
         tip = _rounded_like(shaken(rng, exact, _noise(sample.tip).mean() * 0.75)[kept], sample.tip)
         tail = t = pressure = None
-        if sample.tail is not None and sample.layout.tail:
+        if sample.tail is not None and sample.has_tail:
             tail = in_space(tip) + self._pen_axis(rng, sample.tail - in_space(sample.tip), direction[kept])
         if sample.t is not None and sample.layout.clock:
             steps = np.diff(kept) - 1 + rng.choice(self._jitter, len(kept) - 1)

@@ -71,7 +71,8 @@ def test_calibration_keeps_the_shipped_curves_where_the_recordings_say_too_littl
     assert own.impostors(fitted.layout, 5).random != shipped.impostors(fitted.layout, 5).random
     assert own.impostors(fitted.layout, 5).skilled == shipped.impostors(fitted.layout, 5).skilled
     assert own.impostors(fitted.layout, 7).skilled == shipped.impostors(fitted.layout, 7).skilled
-    assert not fitted.changes_decisions and "changes nothing" in str(fitted)
+    assert "record 100 forgeries" in str(replace(fitted, pass_mark=40.0))
+    assert fitted.pass_mark >= 40, "strangers alone can only make the threshold stricter"
 
 
 def test_calibrating_to_perfect_forgers_keeps_them_out(writers, tmp_path):

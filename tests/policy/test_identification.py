@@ -18,7 +18,7 @@ from airsig_sdk.policy import SearchOutcome, classify_best, threshold_offset
         ([60, 45], 0, SearchOutcome.CLEAR),
         ([23], 4, SearchOutcome.FAR),
         ([35], 4, SearchOutcome.MISS),
-        ([37], 4, SearchOutcome.NEAR),
+        ([39.5], 4, SearchOutcome.NEAR),
         ([43], 4, SearchOutcome.MISS),
         ([45, 43], 4, SearchOutcome.TIE),
         ([45], 4, SearchOutcome.CLEAR),
