@@ -20,7 +20,7 @@ from airsig_sdk.gestures.default.spotting import new_spotting, spot
 from airsig_sdk.sample import Sample
 
 # On the mean logit of two scans; chosen by cross-validation. A false square would start a capture.
-THRESHOLDS = {"cross": 1.2, "v": 1.0, "caret": 1.2, "square": 2.0, "circle": 1.2}
+THRESHOLDS = {"cross": 2.2, "v": 1.6, "caret": 1.6, "square": 3.0, "circle": 0.6}
 SCAN_SECONDS = 1 / 15
 LOST = np.full(3, np.nan)
 BATCH = 16  # frames, at most, that wait for the next scan
