@@ -19,8 +19,8 @@ from airsig_sdk.gestures.default.proposals import Proposal, ProposalSelector
 from airsig_sdk.gestures.default.spotting import new_spotting, spot
 from airsig_sdk.sample import Sample
 
-# On the mean logit of two scans; chosen by cross-validation. A false square would start a capture.
-THRESHOLDS = {"cross": 2.2, "v": 1.6, "caret": 1.6, "square": 3.0, "circle": 0.6}
+# On the mean logit of two scans; chosen by cross-validation.
+THRESHOLDS = {"cross": 2.0, "v": 2.0, "caret": 2.0, "square": 2.0, "circle": 1.2}
 SCAN_SECONDS = 1 / 15
 LOST = np.full(3, np.nan)
 BATCH = 16  # frames, at most, that wait for the next scan

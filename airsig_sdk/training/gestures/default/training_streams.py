@@ -51,7 +51,7 @@ def random_stream(rng: Generator, real: RealMotion) -> TrainingStream:
         case "near miss":
             return _in_context(rng, real, *_simulated(rng, None))
         case "recorded command":
-            figure = _varied_command(rng, real.commands[rng.integers(len(real.commands))])
+            figure = _varied_command(rng, real.commands[int(rng.integers(len(real.commands)))])
             return _in_context(rng, real, figure, _size(rng))
         case "other gesture":
             parts = [_background(rng, real, 1), other_gesture(rng), _background(rng, real, 0.7)]
@@ -179,6 +179,6 @@ def _distorted(rng: Generator, path: Floats) -> Floats:
 
 def _excerpt(rng: Generator, paths: Sequence[Floats], seconds: float) -> Floats:
     """A random part of one of the paths, sometimes backwards."""
-    path, rows = paths[rng.integers(len(paths))], int(seconds * RATE)
+    path, rows = paths[int(rng.integers(len(paths)))], int(seconds * RATE)
     first = rng.integers(max(len(path) - rows, 1))
     return path[first : first + rows][:: -1 if rng.random() < 0.3 else 1]

@@ -61,11 +61,12 @@ def train_classifier(
         torch.optim.Muon(hidden, weight_decay=WEIGHT_DECAY, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0, fused=True),
     ]
+    saved: list[nn.Module | torch.optim.Optimizer] = [network, *optimisers]
     done, replay = 0, []
     if checkpoint.exists():
         done, kept, *states = torch.load(checkpoint)
         replay = [MinedExamples(*each) for each in kept]
-        for part, state in zip([network, *optimisers], states, strict=True):
+        for part, state in zip(saved, states, strict=True):
             part.load_state_dict(state)
     advance(done)
     for number in range(done, rounds):
@@ -81,7 +82,7 @@ def train_classifier(
         advance(1)
         if (finished := number + 1 == rounds) or (number + 1) % CHECKPOINT_ROUNDS == 0:
             kept = [] if finished else [tuple(each) for each in replay]
-            states = [part.state_dict() for part in (network, *optimisers)]
+            states = [part.state_dict() for part in saved]
             torch.save([number + 1, kept, *states], unfinished := checkpoint.with_suffix(".part"))
             unfinished.replace(checkpoint)
 
