@@ -4,7 +4,6 @@ from timing import race
 
 from airsig_sdk import Matcher
 from airsig_sdk.evaluation import Protocol
-from airsig_sdk.evaluation.scorers import Scorer
 from airsig_sdk.evaluation.scoring import score
 from airsig_sdk.evaluation.writers import simulated_writer
 
@@ -27,5 +26,5 @@ for label, people, protocol in (
 ):
     writers = [simulated_writer(seed, "air", 4, 4) for seed in range(people)]
     layout = writers[0].genuine[0].layout
-    ours = partial(score, writers, [Scorer(matcher)] * people, layout, protocol, lambda share: None)
+    ours = partial(score, writers, [matcher.scorer] * people, layout, protocol, lambda share: None)
     race(f"All pairs / a loop over match: {label}", ours, partial(loop, writers, protocol), 0.33, 3, 1)
