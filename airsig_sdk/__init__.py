@@ -18,6 +18,8 @@ from airsig_sdk.errors import (
     StoreKeyError,
     UsageError,
 )
+from airsig_sdk.layout import Layout
+from airsig_sdk.modality import Kind
 from airsig_sdk.reports import Action, AuditEntry, Health, Origin, UserInfo
 from airsig_sdk.results import (
     Candidate,
@@ -30,7 +32,7 @@ from airsig_sdk.results import (
     Reason,
     Verification,
 )
-from airsig_sdk.sample import Kind, Layout, Sample
+from airsig_sdk.sample import Sample
 
 if TYPE_CHECKING:
     from airsig_sdk.matching import Matcher

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 from airsig_sdk.results import Reason
 
 if TYPE_CHECKING:
-    from airsig_sdk.sample import Kind, Layout
+    from airsig_sdk.layout import Layout
+    from airsig_sdk.modality import Kind
 
 
 class Origin(StrEnum):

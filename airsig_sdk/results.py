@@ -9,7 +9,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from airsig_sdk.sample import Layout
+    from airsig_sdk.layout import Layout
 
 
 @dataclass(frozen=True)

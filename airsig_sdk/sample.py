@@ -1,4 +1,4 @@
-"""One recorded signature, and what its sensor could see."""
+"""One recorded signature."""
 
 from __future__ import annotations
 
@@ -16,69 +16,15 @@ from numpy.typing import ArrayLike, NDArray
 from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import FormatError, SampleError
 from airsig_sdk.hand_joints import tip_and_tail
+from airsig_sdk.layout import MIN_SEEN_SHARE, Layout, moves_by_itself, tracked, varies
 from airsig_sdk.limits import MAX_MAGNITUDE, MAX_POINTS
-from airsig_sdk.modality import AIR, FLAT, MODALITIES, PAD, Kind, Modality
+from airsig_sdk.modality import Kind, Modality
 
 # The readers are imported where they are used, so that importing the SDK stays quick.
 if TYPE_CHECKING:
     from airsig_sdk.serialisation.channels import Channels
     from airsig_sdk.serialisation.file_text import PathOrFile
     from airsig_sdk.stereo.stereo_calibration import CalibrationLike
-
-CHANNELS = ("tail", "pressure", "clock")
-# A tail or a pressure seen for less of the track than this would be mostly interpolation.
-MIN_SEEN_SHARE = 0.4
-# In pen lengths, beyond what the tip's motion explains. The stillest real tails move three times as much.
-MIN_TAIL_MOTION = 0.002
-
-
-@dataclass(frozen=True)
-class Layout:
-    """The kind of a sample, and the optional channels that carry information in it.
-
-    A `flat` sample was written in the air and has no depth, as one camera sees it.
-    """
-
-    kind: Kind
-    tail: bool = False
-    pressure: bool = False
-    clock: bool = False
-    flat: bool = False
-
-    @classmethod
-    def parse(cls, text: str) -> Layout:
-        """The reverse of `str`. Raises `ValueError` for any other text."""
-        name, *channels = text.split("+")
-        if modality := MODALITIES.get(name):
-            layout = cls(modality.kind, flat=modality is FLAT, **{one: one in channels for one in CHANNELS})
-            if str(layout) == text:
-                return layout
-        raise ValueError(f"{text[:24]!r} is not a layout such as air+tail+clock")
-
-    @property
-    def modality(self) -> Modality:
-        return PAD if self.kind is Kind.PAD else FLAT if self.flat else AIR
-
-    @property
-    def channels(self) -> tuple[str, ...]:
-        return tuple(name for name in CHANNELS if getattr(self, name))
-
-    def covers(self, other: Layout) -> bool:
-        """Whether a sample of this layout has everything that one of `other` has."""
-        return self & other == other
-
-    def __and__(self, other: Layout) -> Layout:
-        """This layout without the channels that `other` lacks."""
-        return Layout(
-            self.kind,
-            self.tail and other.tail,
-            self.pressure and other.pressure,
-            self.clock and other.clock,
-            self.flat,
-        )
-
-    def __str__(self) -> str:
-        return "+".join((self.modality.name, *self.channels))
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -193,13 +139,13 @@ class Sample:
     @cached_property
     def seen(self) -> NDArray[np.bool_]:
         """The rows in which the tip was tracked."""
-        return _frozen(_tracked(self.tip))
+        return _frozen(tracked(self.tip))
 
     @cached_property
     def has_tail(self) -> bool:
         """Whether the tail was tracked for long enough to use, even if it never moves."""
         return self.tail is not None and bool(
-            np.count_nonzero(self.seen & _tracked(self.tail)) >= self._enough
+            np.count_nonzero(self.seen & tracked(self.tail)) >= self._enough
         )
 
     @property
@@ -211,9 +157,9 @@ class Sample:
         """A channel counts only if it informs: a constant tail or pressure, or a stopped clock, does not."""
         enough = self._enough
         flat = self.kind is Kind.AIR and self.tip.shape[1] == 2
-        tail = not flat and self.tail is not None and _moves_by_itself(self.tail, self.tip, enough)
-        pressure = self.kind is Kind.PAD and _varies(self.pressure, enough)
-        return Layout(self.kind, tail, pressure, _varies(self.t, enough), flat)
+        tail = not flat and self.tail is not None and moves_by_itself(self.tail, self.tip, enough)
+        pressure = self.kind is Kind.PAD and varies(self.pressure, enough)
+        return Layout(self.kind, tail, pressure, varies(self.t, enough), flat)
 
     def __len__(self) -> int:
         return len(self.tip)
@@ -288,30 +234,3 @@ def _channel(name: str, values: ArrayLike | None, shape: tuple[int, ...]) -> Flo
     if array.shape != shape:
         raise SampleError(f"{name} must have shape {shape} to go with tip, not {array.shape}")
     return array
-
-
-def _tracked(points: Floats) -> NDArray[np.bool_]:
-    return ~np.isnan(points @ np.ones(points.shape[1]))
-
-
-def _moves_by_itself(tail: Floats, tip: Floats, enough: float) -> bool:
-    """Whether the tail was seen, and is more than a fixed point or a copy of the tip in another place."""
-    both = np.hstack([tip, tail])
-    both = both[_tracked(both)]
-    if len(both) < enough:
-        return False
-    axes = tip.shape[1]
-    pen = both[:, axes:].copy()
-    pen[:, :axes] -= both[:, :axes]
-    both -= both.mean(axis=0)
-    moments = both.T @ both
-    own, shared = moments[:axes, :axes], moments[:axes, axes:]
-    explained = shared.T @ np.linalg.solve(own + (1e-12 * own.trace() + 1e-300) * np.eye(axes), shared)
-    return bool(np.trace(moments[axes:, axes:] - explained) > MIN_TAIL_MOTION**2 * np.vdot(pen, pen) > 0)
-
-
-def _varies(values: Floats | None, enough: float) -> bool:
-    if values is None:
-        return False
-    known = values[~np.isnan(values)]
-    return bool(len(known) >= enough and known.min() < known.max())

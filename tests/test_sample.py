@@ -7,7 +7,9 @@ import pytest
 
 from airsig_sdk import Sample
 from airsig_sdk.errors import SampleError
-from airsig_sdk.sample import MAX_POINTS, Kind, Layout
+from airsig_sdk.layout import Layout
+from airsig_sdk.modality import Kind
+from airsig_sdk.sample import MAX_POINTS
 
 TIP = np.arange(30.0).reshape(10, 3)
 T = np.arange(10) / 60

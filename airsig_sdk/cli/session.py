@@ -25,13 +25,23 @@ def open_sdk(
 
 
 def with_sdk(command: Callable[..., None], *, create: bool = False) -> Callable[..., None]:
-    """Give a command the options of `_open`, and the open `AirSig` as its first argument."""
+    """For a command that takes signatures: it gets the options of `_open`, and the open `AirSig`."""
+    return _opening(command, partial(_open, create))
+
+
+def with_store(command: Callable[..., None]) -> Callable[..., None]:
+    """For an operator's command: it gets the options that choose a store, and the open `AirSig`."""
+    return _opening(command, _open_store)
+
+
+def _opening(command: Callable[..., None], opener: Callable[..., "AirSig"]) -> Callable[..., None]:
+    """Add the opener's options to the command's, and pass what it opens as the first argument."""
     own = list(inspect.signature(command).parameters.values())[1:]
-    shared = inspect.signature(partial(_open, create)).parameters
+    shared = inspect.signature(opener).parameters
 
     @wraps(command)
     def run(**options: Any) -> None:
-        with _open(create, **{name: options.pop(name) for name in shared if name in options}) as sdk:
+        with opener(**{name: options.pop(name) for name in shared if name in options}) as sdk:
             command(sdk, **options)
 
     parameters = [*own, *shared.values()]
@@ -42,6 +52,10 @@ def with_sdk(command: Callable[..., None], *, create: bool = False) -> Callable[
 
 def attempt(sdk: "AirSig", file: Path | None, user: str | None = None) -> Sample:
     return sdk.capture(user) if file is None else Sample.read(file, user)
+
+
+def _open_store(tenant: Tenant = None, database: Database = None, key_file: KeyFile = None) -> "AirSig":
+    return open_sdk(database, key_file, tenant=tenant)
 
 
 def _open(

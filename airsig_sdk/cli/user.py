@@ -2,24 +2,19 @@ import math
 from collections import Counter
 from datetime import datetime
 
-from airsig_sdk.cli.options import Database, Json, KeyFile, Tenant, User
+import airsig_sdk
+from airsig_sdk.cli.options import Json, User
 from airsig_sdk.cli.output import report
-from airsig_sdk.cli.session import open_sdk
+from airsig_sdk.cli.session import with_store
 from airsig_sdk.errors import UsageError
 from airsig_sdk.reports import TemplateInfo
 
 
-def user(
-    user: User,
-    tenant: Tenant = None,
-    database: Database = None,
-    key_file: KeyFile = None,
-    as_json: Json = False,
-) -> None:
+@with_store
+def user(sdk: "airsig_sdk.AirSig", user: User, as_json: Json = False) -> None:
     """Show a user's takes, lock state and recent scores. Falling scores mean a weakening signature."""
-    with open_sdk(database, key_file, tenant=tenant) as sdk:
-        if (info := sdk.user(user)) is None:
-            raise UsageError("no user has that name")
+    if (info := sdk.user(user)) is None:
+        raise UsageError("no user has that name")
     wait = "until airsig unlock" if math.isinf(info.retry_after) else f"for {info.retry_after:.0f} s"
     lines = [
         f"user: {info.name}",

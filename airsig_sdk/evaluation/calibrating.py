@@ -12,10 +12,10 @@ from airsig_sdk.arrays import Floats
 from airsig_sdk.evaluation.comparisons import Comparisons
 from airsig_sdk.evaluation.scoring import encoded
 from airsig_sdk.evaluation.writers import Writer
+from airsig_sdk.layout import Layout
 from airsig_sdk.matching import Scorer
 from airsig_sdk.matching.calibration import Impostors, Tail
 from airsig_sdk.matching.similarity import CALIBRATED_REFERENCES
-from airsig_sdk.sample import Layout
 
 # A curve passes through the similarity that these shares of impostors reach, and extends their line.
 RANDOM_SHARES, SKILLED_SHARES = (0.02, 0.002), (0.25, 0.05)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from airsig_sdk.layout import Layout
 from airsig_sdk.matching import Scorer, Template
 from airsig_sdk.matching.alignment import Frames
-from airsig_sdk.sample import Layout
 
 
 class Comparisons:

@@ -8,8 +8,9 @@ from numpy.random import Generator
 
 from airsig_sdk.arrays import Floats, interpolate
 from airsig_sdk.evaluation.writers import Writer
+from airsig_sdk.modality import Kind
 from airsig_sdk.preprocessing.timing import GAP_STEPS
-from airsig_sdk.sample import Kind, Sample
+from airsig_sdk.sample import Sample
 
 MAX_TURN_DEGREES = 25
 SIZES = (0.75, 1.3)

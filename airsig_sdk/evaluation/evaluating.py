@@ -13,10 +13,10 @@ from airsig_sdk.evaluation.scorers import DTW, is_run, scorers, seen_writers, tr
 from airsig_sdk.evaluation.scoring import Scores, score
 from airsig_sdk.evaluation.selection import Dataset
 from airsig_sdk.evaluation.writers import with_simulated_forgeries
+from airsig_sdk.layout import CHANNELS, Layout
 from airsig_sdk.matching import Scorer
 from airsig_sdk.matching.matcher import Model, Security, threshold_of
 from airsig_sdk.modality import AIR
-from airsig_sdk.sample import CHANNELS, Layout
 
 
 @dataclass(frozen=True)

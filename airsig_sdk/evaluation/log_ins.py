@@ -17,10 +17,11 @@ from airsig_sdk.errors import EnrolmentError
 from airsig_sdk.evaluation.intervals import Rate, share
 from airsig_sdk.evaluation.protocol import Protocol
 from airsig_sdk.evaluation.writers import Writer, by_person
+from airsig_sdk.layout import Layout
 from airsig_sdk.matching import Scorer
 from airsig_sdk.policy.enrolment import WANTED_TAKES
 from airsig_sdk.policy.lockout import FAILURES_TO_LOCK
-from airsig_sdk.sample import Layout, Sample
+from airsig_sdk.sample import Sample
 from airsig_sdk.sdk import AirSig
 
 MAX_FORGERIES = 40  # for each writer, spread evenly over all of theirs

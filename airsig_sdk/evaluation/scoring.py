@@ -13,10 +13,11 @@ from airsig_sdk.arrays import Floats
 from airsig_sdk.evaluation.comparisons import Comparisons
 from airsig_sdk.evaluation.protocol import Draws, Protocol
 from airsig_sdk.evaluation.writers import Writer
+from airsig_sdk.layout import Layout
 from airsig_sdk.matching import Scorer
 from airsig_sdk.matching.alignment import Frames
 from airsig_sdk.preprocessing import preprocess
-from airsig_sdk.sample import Layout, Sample
+from airsig_sdk.sample import Sample
 
 # A writer and the number of a genuine take that is tried against everyone else.
 ImpostorTake = tuple[Writer, int]

@@ -15,9 +15,10 @@ from airsig_sdk.evaluation.datasets import read_writers
 from airsig_sdk.evaluation.disturbance import before_webcams
 from airsig_sdk.evaluation.words import WORD_LENGTH, words
 from airsig_sdk.evaluation.writers import Writer, with_same_text_forgeries
+from airsig_sdk.layout import CHANNELS, Layout
 from airsig_sdk.matching.template import shared_layout
 from airsig_sdk.modality import AIR, MODALITIES
-from airsig_sdk.sample import CHANNELS, Layout, Sample
+from airsig_sdk.sample import Sample
 
 
 @dataclass(frozen=True)

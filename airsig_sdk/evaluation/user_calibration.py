@@ -9,12 +9,12 @@ from airsig_sdk.evaluation.calibrating import TrialGroup, fit_curves, impostor_t
 from airsig_sdk.evaluation.scorers import is_run, scorers, seen_writers
 from airsig_sdk.evaluation.selection import Dataset
 from airsig_sdk.evaluation.writers import Writer
+from airsig_sdk.layout import Layout
 from airsig_sdk.matching import SECURITY_LEVELS, Calibration
 from airsig_sdk.matching.calibration import Impostors
 from airsig_sdk.matching.matcher import Model
 from airsig_sdk.matching.similarity import CALIBRATED_REFERENCES
 from airsig_sdk.policy.enrolment import WANTED_TAKES
-from airsig_sdk.sample import Layout
 
 # Chosen, not tuned: the skilled curve rests on the best 5% of forgeries, and its margin on resampling people.
 MIN_PEOPLE, MIN_FORGERIES = 10, 100

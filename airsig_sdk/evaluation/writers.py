@@ -8,7 +8,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from airsig_sdk.arrays import Floats
-from airsig_sdk.sample import Kind, Layout, Sample
+from airsig_sdk.layout import Layout
+from airsig_sdk.modality import Kind
+from airsig_sdk.sample import Sample
 from airsig_sdk.simulation import Forger, Signer
 
 

@@ -17,8 +17,8 @@ import numpy as np
 
 from airsig_sdk.errors import FormatError, UsageError
 from airsig_sdk.files import read_small_text, replace_file
+from airsig_sdk.layout import Layout
 from airsig_sdk.matching.similarity import CALIBRATED_REFERENCES
-from airsig_sdk.sample import Layout
 
 CALIBRATION_FILE = "calibration.json"
 SKILLED_ADVANTAGE = 500

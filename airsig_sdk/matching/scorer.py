@@ -10,13 +10,13 @@ import numpy as np
 from airsig_sdk import preprocessing
 from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import UsageError
+from airsig_sdk.layout import Layout
 from airsig_sdk.matching import alignment
 from airsig_sdk.matching.alignment import Frames
 from airsig_sdk.matching.calibration import Calibration
 from airsig_sdk.matching.similarity import Distances, Tolerance, similarity
 from airsig_sdk.matching.template import Template
 from airsig_sdk.preprocessing import Preprocessed
-from airsig_sdk.sample import Layout
 
 POOLED_WAVES = 12
 

@@ -12,9 +12,10 @@ from operator import and_
 import numpy as np
 
 from airsig_sdk.arrays import Floats
+from airsig_sdk.layout import Layout
 from airsig_sdk.matching.alignment import Frames
 from airsig_sdk.preprocessing import Preprocessed
-from airsig_sdk.sample import Layout, Sample
+from airsig_sdk.sample import Sample
 
 MAX_REFERENCES = 100
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from airsig_sdk.layout import Layout
 from airsig_sdk.matching.alignment import Frames
 from airsig_sdk.matching.features import PLAIN_WEIGHTS, features
 from airsig_sdk.matching.scorer import Scorer
 from airsig_sdk.matching.similarity import Tolerance
 from airsig_sdk.preprocessing import Preprocessed
-from airsig_sdk.sample import Layout
 
 
 class TunedDtw(Scorer):

@@ -10,12 +10,12 @@ import numpy as np
 import onnxruntime
 
 from airsig_sdk.errors import UsageError
+from airsig_sdk.layout import Layout
 from airsig_sdk.matching.alignment import Frames
 from airsig_sdk.matching.features import features
 from airsig_sdk.matching.scorer import Scorer
 from airsig_sdk.matching.similarity import Tolerance
 from airsig_sdk.preprocessing import Preprocessed
-from airsig_sdk.sample import Layout
 
 NETWORK_FILE, PROJECTION_FILE, TOLERANCE_FILE = "encoder.onnx", "projection.npy", "tolerance.json"
 SHIPPED = Path(__file__).parent / "models"

@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.compiled import compiled, inner
-from airsig_sdk.sample import Layout, Sample
+from airsig_sdk.layout import Layout
+from airsig_sdk.sample import Sample
 
 # Rows of a track.
 TIP, DIRECTION, PRESSURE, LIFTED = slice(0, 3), slice(3, 6), 6, 7

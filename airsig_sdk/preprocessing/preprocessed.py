@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import SampleError
+from airsig_sdk.layout import Layout
 from airsig_sdk.modality import MODALITIES
 from airsig_sdk.preprocessing.cleaning import tracked_points
 from airsig_sdk.preprocessing.resampling import MIN_FRAMES, gaussian, resampled
 from airsig_sdk.preprocessing.rests import moving_frames, moving_shares
 from airsig_sdk.preprocessing.strays import without_passing_hands, without_taps
 from airsig_sdk.preprocessing.timing import frame_times, ordinary_frames, slowness_of
-from airsig_sdk.sample import Layout, Sample, require_sample
+from airsig_sdk.sample import Sample, require_sample
 
 Rows = NDArray[np.intp]
 

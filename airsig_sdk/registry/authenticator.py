@@ -13,6 +13,7 @@ from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from airsig_sdk.errors import UsageError
+from airsig_sdk.layout import Layout
 from airsig_sdk.matching import Matcher
 from airsig_sdk.matching.matcher import Security, threshold_of
 from airsig_sdk.policy import (
@@ -34,7 +35,7 @@ from airsig_sdk.registry.storage import store_call
 from airsig_sdk.registry.template_updater import save_update
 from airsig_sdk.reports import Action, Origin
 from airsig_sdk.results import Candidate, Decision, Identification, Reason, Verification
-from airsig_sdk.sample import Layout, Sample, require_sample
+from airsig_sdk.sample import Sample, require_sample
 from enrolment_db import Attempts, DamagedError, Store, UnknownName
 
 _log = logging.getLogger(__name__)

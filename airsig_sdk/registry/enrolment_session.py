@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from airsig_sdk.errors import AlreadyEnrolledError, EnrolmentError, UsageError
+from airsig_sdk.layout import Layout
 from airsig_sdk.policy import Probe
 from airsig_sdk.policy.enrolment import WANTED_TAKES, check_last_is_new, checked_take, most_alike
 from airsig_sdk.preprocessing import Preprocessed, preprocess
@@ -20,7 +21,7 @@ from airsig_sdk.registry.storage import store_call
 from airsig_sdk.registry.stored_template import parts
 from airsig_sdk.reports import Action
 from airsig_sdk.results import Enrolment, EnrolmentProgress, Flaw
-from airsig_sdk.sample import Layout, Sample, require_sample
+from airsig_sdk.sample import Sample, require_sample
 from enrolment_db import PendingEnrolment, Store
 from enrolment_db.byte_lists import join_list, split_list
 

@@ -10,6 +10,7 @@ from itertools import islice
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import SampleError
+from airsig_sdk.layout import Layout
 from airsig_sdk.matching import Matcher, Template
 from airsig_sdk.matching.alignment import Frames
 from airsig_sdk.matching.sketch import sketch
@@ -19,7 +20,6 @@ from airsig_sdk.preprocessing import Preprocessed
 from airsig_sdk.registry.search_index import SearchIndex
 from airsig_sdk.registry.stored_template import StoredTemplate, layout_in, layout_of, parts
 from airsig_sdk.results import Match
-from airsig_sdk.sample import Layout
 from enrolment_db import Changes, DamagedError, Record, StorageError, Store
 
 _log = logging.getLogger(__name__)

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
+from airsig_sdk.layout import Layout
 from airsig_sdk.matching import Index
 from airsig_sdk.matching.index import LEAST_ALIGNED
 from airsig_sdk.matching.sketch import Sketch
-from airsig_sdk.sample import Layout
 from enrolment_db import Changes
 
 # Outdated sketches do a search no harm, so erasing them can wait. They are never more than this share of

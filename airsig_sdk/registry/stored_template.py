@@ -13,6 +13,7 @@ from dataclasses import dataclass, field, replace
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import SampleError
+from airsig_sdk.layout import Layout
 from airsig_sdk.matching import Matcher, Template
 from airsig_sdk.matching.alignment import Frames
 from airsig_sdk.matching.sketch import sketch
@@ -21,7 +22,6 @@ from airsig_sdk.preprocessing import Preprocessed, preprocess
 from airsig_sdk.registry.record import FINGERPRINT_VERSION, decode_takes, encode_takes
 from airsig_sdk.replay.check import FINGERPRINT_BYTES, split_fingerprints
 from airsig_sdk.reports import Origin
-from airsig_sdk.sample import Layout
 from enrolment_db import AddedTake, Parts
 
 # Raise this when the same model would give another sketch, template or fingerprint, or other bytes for them.

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.random import default_rng
 
 from airsig_sdk.errors import UsageError
-from airsig_sdk.sample import Kind, Sample
+from airsig_sdk.modality import Kind
+from airsig_sdk.sample import Sample
 from airsig_sdk.simulation.curves import read_between, smooth, unit, whole
 from airsig_sdk.simulation.hand import Hand, Motion
 from airsig_sdk.simulation.imitation import Imitation, ImitationErrors

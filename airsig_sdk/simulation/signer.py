@@ -7,7 +7,8 @@ from numpy.random import Generator, default_rng
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import UsageError
-from airsig_sdk.sample import Kind, Sample
+from airsig_sdk.modality import Kind
+from airsig_sdk.sample import Sample
 from airsig_sdk.simulation.curves import Points, spread, wander, whole
 from airsig_sdk.simulation.hand import Hand, Motion
 from airsig_sdk.simulation.handwriting import invent

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import count
 
+from airsig_sdk.layout import Layout
 from airsig_sdk.modality import AIR, FLAT
-from airsig_sdk.sample import Layout
 
 _numbers = count(1)
 

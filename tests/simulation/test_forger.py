@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from airsig_sdk.errors import SampleError, UsageError
-from airsig_sdk.sample import Kind, Sample
+from airsig_sdk.modality import Kind
+from airsig_sdk.sample import Sample
 from airsig_sdk.simulation import Forger, Signer
 
 pytestmark = pytest.mark.filterwarnings("error")

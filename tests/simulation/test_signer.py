@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from airsig_sdk.errors import UsageError
-from airsig_sdk.sample import Kind, Layout
+from airsig_sdk.layout import Layout
+from airsig_sdk.modality import Kind
 from airsig_sdk.simulation import Signer
 
 

@@ -15,7 +15,7 @@ from airsig_sdk.errors import FormatError, UsageError
 from airsig_sdk.evaluation.selection import Dataset
 from airsig_sdk.evaluation.writers import Writer, simulated_writer
 from airsig_sdk.formats.renditions import POINTS
-from airsig_sdk.sample import Kind
+from airsig_sdk.modality import Kind
 from airsig_sdk.training.paper.augmentation import TRANSFORMS, transformed
 from airsig_sdk.training.paper.classifier_training import fit, log_probabilities
 from airsig_sdk.training.paper.closed_set import ClosedSetScores, figures, split

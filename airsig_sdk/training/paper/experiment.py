@@ -9,7 +9,7 @@ from airsig_sdk.errors import UsageError
 from airsig_sdk.evaluation.scorers import DTW, Scorer, scorers, seen_writers
 from airsig_sdk.evaluation.selection import Dataset
 from airsig_sdk.formats.renditions import IMAGE_SIZE, POINTS
-from airsig_sdk.sample import Kind
+from airsig_sdk.modality import Kind
 from airsig_sdk.training.paper.closed_set import figures, split
 from airsig_sdk.training.paper.rows import PenEnd, Row
 from airsig_sdk.training.paper.schedule import Progress, Schedule

@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 
 from airsig_sdk.evaluation.scoring import encoded
+from airsig_sdk.layout import Layout
 from airsig_sdk.matching import Scorer
-from airsig_sdk.sample import Layout
 from airsig_sdk.training.paper.closed_set import ClosedSetScores, ClosedSetSplit
 from airsig_sdk.training.paper.schedule import Progress
 

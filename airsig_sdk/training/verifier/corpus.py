@@ -17,9 +17,10 @@ from airsig_sdk.evaluation.writers import (
     with_same_text_forgeries,
     with_simulated_forgeries,
 )
+from airsig_sdk.layout import Layout
 from airsig_sdk.matching.template import shared_layout
-from airsig_sdk.modality import AIR, PAD
-from airsig_sdk.sample import Kind, Layout, Sample
+from airsig_sdk.modality import AIR, PAD, Kind
+from airsig_sdk.sample import Sample
 from airsig_sdk.simulation.sensors import in_space
 from airsig_sdk.training.verifier.episodes import Source
 

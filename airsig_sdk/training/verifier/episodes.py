@@ -8,11 +8,12 @@ from numpy.random import Generator
 
 from airsig_sdk.evaluation.disturbance import moved, webcam
 from airsig_sdk.evaluation.writers import Writer
+from airsig_sdk.layout import Layout
 from airsig_sdk.matching.alignment import Frames
 from airsig_sdk.matching.features import features
 from airsig_sdk.modality import AIR, Modality
 from airsig_sdk.preprocessing import preprocess
-from airsig_sdk.sample import Layout, Sample
+from airsig_sdk.sample import Sample
 from airsig_sdk.training.verifier.personas import Persona
 
 WRITERS, REFERENCES, GENUINE, FORGERIES = 8, 5, 4, 5

@@ -11,10 +11,10 @@ import numpy as np
 
 from airsig_sdk.evaluation.calibrating import TrialGroup, fit_curves, impostor_trials
 from airsig_sdk.evaluation.splits import FOLDS
+from airsig_sdk.layout import Layout
 from airsig_sdk.matching.calibration import CALIBRATION_FILE, Calibration, Impostors, Tail
 from airsig_sdk.matching.features import FEATURES
 from airsig_sdk.matching.verifier import NETWORK_FILE, PROJECTION_FILE, TOLERANCE_FILE, Verifier
-from airsig_sdk.sample import Layout
 from airsig_sdk.training.onnx_export import export
 from airsig_sdk.training.verifier.corpus import Corpus
 from airsig_sdk.training.verifier.fitting import fit
