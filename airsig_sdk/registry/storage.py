@@ -1,8 +1,9 @@
 """Opening the store, by default in `AIRSIG_HOME`, and what every call on it needs."""
 
 import os
+import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import wraps
 from pathlib import Path
 from typing import ParamSpec, TypeVar
@@ -24,19 +25,21 @@ def store_call(function: Callable[Arguments, Answer]) -> Callable[Arguments, Ans
 
     @wraps(function)
     def call(*arguments: Arguments.args, **options: Arguments.kwargs) -> Answer:
+        callers_error = sys.exception()
         with delaying_forks():
             try:
                 return function(*arguments, **options)
-            except enrolment_db.StorageError as error:
-                raise _translated(error) from error
             except BaseException as error:
-                if (interrupt := _interrupt_behind(error)) is None:
-                    raise
-                # An interrupt can fall where no `with` block cleans up. Its frames would then keep a
-                # transaction open for as long as the caller keeps the exception.
-                traceback.clear_frames(error.__traceback__)
-                traceback.clear_frames(interrupt.__traceback__)
-                raise interrupt from None
+                errors = list(_chain(error, until=callers_error))
+                if interrupts := [each for each in errors if not isinstance(each, Exception)]:
+                    # An interrupt can fall where no `with` block cleans up. Its frames would then keep a
+                    # transaction open for as long as the caller keeps the exception.
+                    for each in errors:
+                        traceback.clear_frames(each.__traceback__)
+                    raise interrupts[0] from None
+                if isinstance(error, enrolment_db.StorageError):
+                    raise _translated(error) from error
+                raise
 
     return call
 
@@ -72,11 +75,12 @@ def _translated(error: enrolment_db.StorageError) -> Exception:
     return (StoreKeyError if isinstance(error, enrolment_db.BadKeyError) else StoreError)(str(error))
 
 
-def _interrupt_behind(error: BaseException | None) -> BaseException | None:
-    """The KeyboardInterrupt or SystemExit that `error` is. Compiled code wraps one in a SystemError."""
-    while isinstance(error, SystemError):
-        error = error.__cause__
-    return None if isinstance(error, Exception) else error
+def _chain(error: BaseException | None, until: BaseException | None) -> Iterator[BaseException]:
+    """An error and those that led to it. Interrupted code often fails again as it cleans up."""
+    while error is not None and error is not until:
+        if not isinstance(error, GeneratorExit):
+            yield error
+        error = error.__context__
 
 
 def _default_database() -> Path:

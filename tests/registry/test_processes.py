@@ -11,7 +11,8 @@ from contextlib import closing
 
 import pytest
 
-from airsig_sdk import AirSig
+from airsig_sdk import AirSig, UsageError
+from airsig_sdk.registry.storage import store_call
 from enrolment_db import StorageError, Store
 
 pytestmark = [
@@ -103,3 +104,25 @@ def test_an_interrupt_at_any_moment_is_itself_and_leaves_no_lock_held(database, 
         sdk.enrol("ada", ada[:5])
         sdk.verify(grace[0], "ada")
         assert succeeded(forked(work))
+
+
+@pytest.mark.parametrize("second_error", [AssertionError, SystemError, StorageError])
+def test_an_interrupt_is_not_hidden_by_the_failed_clean_up_after_it(second_error):
+    @store_call
+    def interrupted():
+        try:
+            raise KeyboardInterrupt
+        finally:
+            raise second_error
+
+    with pytest.raises(KeyboardInterrupt):
+        interrupted()
+
+
+def test_a_call_made_while_handling_an_interrupt_raises_its_own_error(tmp_path, key):
+    with AirSig(tmp_path / "store.db", key) as sdk:
+        try:
+            raise KeyboardInterrupt
+        except KeyboardInterrupt:
+            with pytest.raises(UsageError):
+                sdk.unlock("")
