@@ -1,5 +1,6 @@
 """Reaching a database, and its transactions. All that differs between SQLite and PostgreSQL is here."""
 
+import math
 import os
 import sqlite3
 import sys
@@ -7,14 +8,15 @@ import threading
 import time
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from enum import Enum
 from pathlib import Path
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, make_url
 from sqlalchemy.exc import OperationalError
 
 from enrolment_db.atomic_files import create_if_missing
+from enrolment_db.connections import WAIT_S, Connections
 from enrolment_db.exceptions import StorageError, failing_as
 from enrolment_db.forking import close_before_forks, delaying_forks
 from enrolment_db.schema import audit, records, users
@@ -24,20 +26,20 @@ Database = str | os.PathLike[str]
 # SQLite keeps the end of a longer value, and so its nonce, on pages that it never copies.
 OVERFLOW_BYTES = 4096
 
-_WAIT_S = 30
+_SERVER_CONNECTIONS = 15  # to a process
 _MIGRATION_LOCK = int.from_bytes(b"airsig")
 _SERVER_WRITE = (
-    f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{_WAIT_S}s'; "
+    f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{WAIT_S}s'; "
     # A host that vanishes must not keep its locks.
-    f"SET LOCAL idle_in_transaction_session_timeout = '{_WAIT_S}s'; "
+    f"SET LOCAL idle_in_transaction_session_timeout = '{WAIT_S}s'; "
 )
-_OPTIONS = {"hide_parameters": True, "isolation_level": "AUTOCOMMIT"}
+_OPTIONS = {"hide_parameters": True, "isolation_level": "AUTOCOMMIT", "poolclass": NullPool}
 
 
 class Mode(Enum):
     """How a transaction begins, in SQLite and in PostgreSQL."""
 
-    STATEMENT = ("", "")
+    STATEMENT = ("", ";")  # an empty statement finds out whether the server is still there
     SNAPSHOT = ("BEGIN", "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
     # Shared writers lock the rows of their own user; an exclusive one waits for them all.
     SHARED = ("BEGIN IMMEDIATE", f"{_SERVER_WRITE} LOCK airsig_keys IN ROW SHARE MODE")
@@ -49,14 +51,14 @@ class ConnectionPool:
     """Connections to a PostgreSQL server or an SQLite file. With `create`, a missing file is made."""
 
     def __init__(self, database: Database, *, create: bool = True) -> None:
-        self._engine = _engine(database, create)
-        self.is_sqlite = self._engine.dialect.name == "sqlite"
+        engine = _engine(database, create)
+        self.is_sqlite = engine.dialect.name == "sqlite"
+        self._connections = Connections(engine, math.inf if self.is_sqlite else _SERVER_CONNECTIONS)
         self.stores: weakref.WeakSet[object] = weakref.WeakSet()  # those that have it open
         self._used_by: int | None = None  # the process whose connections may be open
-        self._in_use: weakref.WeakSet[Connection] = weakref.WeakSet()
         self._next_writer, self._writer = threading.Lock(), threading.Lock()
         # Left to the collector, a dropped pool's connections could live on across a fork.
-        weakref.finalize(self, self._engine.dispose).atexit = False
+        weakref.finalize(self, self._connections.close_idle).atexit = False
         close_before_forks(self)
 
     def close(self) -> None:
@@ -72,19 +74,14 @@ class ConnectionPool:
     def close_idle(self) -> None:
         """Close the connections that are not in use. The next transaction opens a new one."""
         if self._used_by == os.getpid():
-            self._engine.dispose()
-            if not self._in_use:
+            self._connections.close_idle()
+            if not self._connections.loans:
                 self._used_by = None
 
-    @contextmanager
-    def transaction(self, mode: Mode) -> Iterator[Connection]:
+    def transaction(self, mode: Mode) -> AbstractContextManager[Connection]:
         """Committed when the block ends without an exception, and otherwise rolled back."""
         begin = mode.value[not self.is_sqlite]
-        with self._connection(writing="IMMEDIATE" in begin) as connection:
-            if begin:
-                connection.exec_driver_sql(begin)
-            yield connection
-            connection.commit()
+        return self._connection(begin, writing="IMMEDIATE" in begin)
 
     def use_write_ahead_log(self) -> None:
         """Make a commit one sync, and let readers hold up no writer."""
@@ -111,11 +108,10 @@ class ConnectionPool:
                 connection.exec_driver_sql(f"DELETE FROM {table.name}")
                 connection.exec_driver_sql(f"INSERT INTO {table.name} SELECT * FROM temp.kept")
                 connection.exec_driver_sql("DROP TABLE temp.kept")
-            connection.commit()
 
     def _retry_while_busy(self, pragma: str, complaint: str) -> None:
         """SQLite does not wait for every lock that these pragmas need."""
-        deadline = time.monotonic() + _WAIT_S
+        deadline = time.monotonic() + WAIT_S
         with self._connection(writing=True) as connection:
             while time.monotonic() < deadline:
                 try:
@@ -128,7 +124,7 @@ class ConnectionPool:
         raise StorageError(complaint)
 
     @contextmanager
-    def _connection(self, *, writing: bool) -> Iterator[Connection]:
+    def _connection(self, begin: str = "", *, writing: bool) -> Iterator[Connection]:
         """`writing` queues this process's writers to an SQLite file, which would otherwise poll for it."""
         with delaying_forks(), failing_as("cannot use the store"):
             self._check_usable()
@@ -137,12 +133,8 @@ class ConnectionPool:
                 # busy thread from writing again ahead of one that waits.
                 with self._next_writer, self._writer:
                     pass
-            with self._writer if writing else nullcontext(), self._engine.connect() as connection:
-                try:
-                    self._in_use.add(connection)
-                    yield connection
-                finally:
-                    self._in_use.discard(connection)
+            with self._writer if writing else nullcontext(), self._connections.lend(begin) as connection:
+                yield connection
 
     def _check_usable(self) -> None:
         if self._used_by not in (None, os.getpid()):
@@ -151,7 +143,7 @@ class ConnectionPool:
                     "this process was forked with the SQLite store in use, inside a transaction or behind "
                     "Python's back, and could lose what it writes: first use the store after the fork"
                 )
-            self._engine.dispose(close=False)  # the pooled connections are the parent's
+            self._connections.disown()
         self._used_by = os.getpid()
 
 
@@ -188,10 +180,10 @@ def _engine(database: Database, create: bool) -> Engine:
 
 def _postgresql(url: URL) -> Engine:
     # Without these, a server that stops answering would hang a call for many minutes.
-    patience = {"connect_timeout": "10", "keepalives_idle": "10", "tcp_user_timeout": f"{_WAIT_S}000"}
+    patience = {"connect_timeout": "10", "keepalives_idle": "10", "tcp_user_timeout": f"{WAIT_S}000"}
     url = url.set(drivername="postgresql+psycopg", query={**patience, **url.query})
     try:
-        return create_engine(url, pool_pre_ping=True, **_OPTIONS)
+        return create_engine(url, **_OPTIONS)
     except ImportError:
         command = f'"{sys.executable}" -m pip install "psycopg[binary]>=3.2"'
         raise StorageError(f"PostgreSQL needs the driver in the postgres extra: run {command}") from None
@@ -199,7 +191,7 @@ def _postgresql(url: URL) -> Engine:
 
 def _sqlite(url: URL, create: bool) -> Engine:
     url = url.set(database=str(_sqlite_file(url, create)))
-    engine = create_engine(url, max_overflow=-1, connect_args={"timeout": _WAIT_S}, **_OPTIONS)
+    engine = create_engine(url, connect_args={"timeout": WAIT_S}, **_OPTIONS)
     event.listen(engine, "connect", _configure_sqlite)
     return engine
 

@@ -66,7 +66,7 @@ class Gallery:
     def __init__(self, store: Store, matcher: Matcher) -> None:
         self._store = store
         self._matcher = matcher
-        self._indexes = {name: SearchIndex() for name in MODALITIES}
+        self._indexes: dict[str, SearchIndex] = {}
         self._turn = threading.Lock()
 
     def add(self, user: str, template: Template, *, replace: bool = False, audit: bytes | None = None) -> int:
@@ -142,12 +142,17 @@ class Gallery:
         return index
 
     def _caught_up(self, slot: str) -> SearchIndex:
-        index, now = self._indexes[slot], self._store.changes()
-        if now.version < index.changes.version:  # the database was put back to an earlier state
-            index = self._indexes[slot] = SearchIndex()
+        now = self._store.changes()
+        index = self._indexes.pop(slot, None)  # so that one that an interrupt leaves half changed is dropped
+        if index is None or now.version < index.changes.version:  # or the database was put back
+            index = SearchIndex()
+        if now.version != index.changes.version:
+            self._update(index, slot, now)
+        self._indexes[slot] = index
+        return index
+
+    def _update(self, index: SearchIndex, slot: str, now: Changes) -> None:
         version, removals = index.changes
-        if now.version == version:
-            return index
         for layout, sketches in self._sketches(self._store.summaries(slot, after=version)):
             index.put(layout, sketches)
         if not version:
@@ -156,7 +161,6 @@ class Gallery:
             index.retain(self._store.record_ids(slot))
             removals = now.removals
         index.changes = Changes(now.version, removals)
-        return index
 
     def _sketches(self, summaries: dict[int, bytes]) -> list[tuple[Layout, dict[int, bytes]]]:
         """By layout and record id. Another model's are rebuilt, so that their users are still found."""

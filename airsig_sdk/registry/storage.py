@@ -31,11 +31,11 @@ def store_call(function: Callable[Arguments, Answer]) -> Callable[Arguments, Ans
                 return function(*arguments, **options)
             except BaseException as error:
                 errors = list(_chain(error, until=callers_error))
+                # What a signal handler raises can fall where no `with` block cleans up. Its frames would
+                # then keep a transaction open for as long as the caller keeps the exception.
+                for each in errors:
+                    traceback.clear_frames(each.__traceback__)
                 if interrupts := [each for each in errors if not isinstance(each, Exception)]:
-                    # An interrupt can fall where no `with` block cleans up. Its frames would then keep a
-                    # transaction open for as long as the caller keeps the exception.
-                    for each in errors:
-                        traceback.clear_frames(each.__traceback__)
                     raise interrupts[0] from None
                 if isinstance(error, enrolment_db.StorageError):
                     raise _translated(error) from error

@@ -3,6 +3,7 @@ import random
 import sqlite3
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -55,43 +56,38 @@ def test_a_full_disk_is_an_error_and_changes_nothing(tmp_path, key):
     assert [path.name for path in tmp_path.iterdir()] == ["store.db"]
 
 
-def test_a_lost_connection_fails_only_the_write_under_way(postgresql, key):
+def test_a_restarted_server_fails_only_the_write_under_way_and_costs_no_traceback(
+    postgresql, key, caplog, capfd
+):
     import psycopg
 
     name = new_key().hex()[:16]
 
-    def cut():
+    def end_every_connection():
+        query = "SELECT pg_terminate_backend(pid, 600000) FROM pg_stat_activity WHERE application_name = %s"
+        # One that was just closed may still be listed, so only some are sure to be there.
         with psycopg.connect(postgresql) as operator:
-            query = "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name = %s"
-            assert operator.execute(query, [name]).fetchall() == [(True,)]
+            assert (True,) in operator.execute(query, [name]).fetchall()
 
     with closing(Store(f"{postgresql}&application_name={name}", key)) as store:
         store.put("ada", "air", PARTS)
         with pytest.raises(StorageError, match="connection"), store.attempts("ada") as attempts:
+            store.users()  # on a second connection, which is then idle
             attempts.save(b"accepted")
-            cut()
+            end_every_connection()
         assert store.get("ada", "air").state == b""
-        cut()
+        end_every_connection()
         assert store.users() == ["ada"]
-
-
-def test_a_restarted_server_costs_no_traceback(postgresql, key, caplog, capfd):
-    """A restart ends every connection: idle ones, and one in the middle of a transaction."""
-    import psycopg
-
-    name = new_key().hex()[:16]
-    with closing(Store(f"{postgresql}&application_name={name}", key)) as store:
-        store.put("ada", "air", PARTS)
-        with pytest.raises(StorageError), store.attempts("ada") as attempts:
-            store.users()
-            with psycopg.connect(postgresql) as operator:
-                query = (
-                    "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name = %s"
-                )
-                assert len(operator.execute(query, [name]).fetchall()) == 2
-            attempts.save(b"accepted")
-        assert store.get("ada", "air").state == b""
     assert (caplog.text, capfd.readouterr().err) == ("", "")
+
+
+def test_many_threads_share_few_connections_to_a_server(postgresql, key, monkeypatch):
+    monkeypatch.setattr("enrolment_db.database._SERVER_CONNECTIONS", 1)
+    with closing(Store(postgresql, key)) as store, ThreadPoolExecutor(1) as pool:
+        with store.attempts("ada"):
+            waiting = pool.submit(store.users)
+            assert not wait([waiting], timeout=0.05).done
+        assert waiting.result() == []
 
 
 def test_sqlite_is_asked_for_a_full_sync(tmp_path):
