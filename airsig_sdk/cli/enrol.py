@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import airsig_sdk
-from airsig_sdk.cli.options import Json, User
+from airsig_sdk.cli.options import Json, UserBeforeFiles
 from airsig_sdk.cli.output import report
 from airsig_sdk.cli.session import with_sdk
 from airsig_sdk.sample import Sample
@@ -14,7 +14,7 @@ from airsig_sdk.sample import Sample
 @partial(with_sdk, create=True)
 def enrol(
     sdk: "airsig_sdk.AirSig",
-    user: User,
+    user: UserBeforeFiles,
     files: Annotated[
         list[Path] | None,
         Argument(

@@ -13,7 +13,10 @@ from airsig_sdk.cli.session import attempt, with_sdk
 def identify(
     sdk: "airsig_sdk.AirSig",
     file: SignatureFile = None,
-    among: Annotated[list[str] | None, Option(help="Search only this user. Repeat it for each.")] = None,
+    among: Annotated[
+        list[str] | None,
+        Option(help="Search only this user: one name, as a name may hold commas. Repeat it for each."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Find whose signature this is. A stranger is nobody."""

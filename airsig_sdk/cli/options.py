@@ -5,11 +5,19 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from airsig_sdk.errors import UsageError
 
+
+def _not_a_take(name: str) -> str:
+    if name.lower().endswith((".csv", ".txt", ".json", ".gz")) and Path(name).is_file():
+        raise BadParameter("that is a file: give the user's name first")
+    return name
+
+
 User = Annotated[str, Argument(help="The user's name.")]
+UserBeforeFiles = Annotated[str, Argument(help="The user's name.", callback=_not_a_take)]
 SignatureFile = Annotated[
     Path | None, Argument(help="A signature: CSV or SVC 2004.", show_default="sign before the camera")
 ]

@@ -85,7 +85,7 @@ def export(
 
 
 def tenants(database: Database = None, key_file: KeyFile = None, as_json: Json = False) -> None:
-    """List the store's named tenants."""
+    """List the store's named tenants that have users."""
     with _existing(database, key_file) as sdk:
         names = sdk.tenants()
     report({"tenants": names}, names, as_json=as_json)

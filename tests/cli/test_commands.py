@@ -42,6 +42,12 @@ def test_a_users_life_in_json(files):
     assert answer("verify", "ada", genuine)[1]["reason"] == "unknown_user"
 
 
+def test_a_file_is_not_taken_for_a_forgotten_name(files):
+    for result in (airsig("enrol", *files[:5]), airsig("verify", files[5])):
+        assert result.exit_code == 2 and "file" in result.stderr
+    assert answer("users") == (0, {"users": []})
+
+
 def test_a_refused_take_is_named(files):
     code, said = answer("enrol", "ada", *files[:3], files[0])
     assert (code, said["error"], said["take"], said["flaw"]) == (2, "EnrolmentError", 4, "duplicate")
