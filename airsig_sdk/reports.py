@@ -93,7 +93,7 @@ class AuditEntry:
     action: Action
     user: str | None = field(repr=False)
     reason: Reason | None
-    number: int = field(default=0, compare=False)  # higher for a later entry; a restore numbers them anew
+    number: int = field(default=0, compare=False)  # counts the tenant's entries; a restore counts anew
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"time": _iso(self.time)}

@@ -134,7 +134,8 @@ class AirSig:
     def add_takes(self, user: str, samples: Iterable[Sample]) -> None:
         """Add takes that the app vouches for, as after a log-in by another factor, to a user's template.
 
-        They need not match it, so whoever wrote them can sign in afterwards. It keeps the newest five.
+        They need not match it, so whoever wrote them can sign in afterwards. A template keeps only its
+        newest few added takes, so more than that at once are refused.
         """
         self._updater.add_takes(user, samples)
 
@@ -159,7 +160,7 @@ class AirSig:
         return self._administrator.health()
 
     def tenants(self) -> list[str]:
-        """For an operator: the names of the store's tenants, sorted."""
+        """For an operator: the names of the store's tenants that have users, sorted."""
         return self._administrator.tenants()
 
     def users(

@@ -108,15 +108,13 @@ class Attempts:
         self,
         record: Record,
         summary: bytes | None,
-        template: bytes,
         *,
         add: Sequence[AddedTake] = (),
         drop: Iterable[int] = (),
     ) -> None:
-        """Change a record that the user `holds`, and add and drop added takes, the latter by number.
+        """Add takes to a record that the user `holds`, and drop added takes by number.
 
-        The record keeps its id and its enrolled takes. A summary gives it a new version, which every index
-        then follows; on a server, the tenant's other new summaries wait for the commit, so call this last.
+        The record keeps its id and its template. A summary gives it a new version, which every index follows.
         Without one, a take must be added under a number above the others: that is how `holds` sees a change.
         """
         if (row := self._row(record)) is None:
@@ -125,7 +123,6 @@ class Attempts:
             raise StorageError("an update needs a new summary or a newer take")
         self._held.clear()
         records.change_takes(self._transaction, row, add, drop)
-        records.save(self._transaction, row, b"template", template)
         if summary is not None:
             version = tenants.next_version(self._transaction)
             records.save(self._transaction, row, b"summary", summary, version=version)

@@ -1,6 +1,5 @@
 """Each tenant's audit trail: its newest entries, each sealed with its time and bound to its user, if any."""
 
-import secrets
 import struct
 import time
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import bindparam, delete, insert, select
 
+from enrolment_db import tenants
 from enrolment_db.encrypted_database import Transaction
 from enrolment_db.exceptions import skipping_damage
 from enrolment_db.keyring import place
@@ -16,21 +16,19 @@ from enrolment_db.statements import deleting
 from enrolment_db.user_rows import unseal_name
 
 AUDIT_ENTRIES = 100_000
-_PRUNE_EVERY = 256  # on average: counting a tenant's entries would make its writers queue for the count
+_PRUNE_EVERY = 256
 _ROWS_AT_ONCE = 1024
 _TIME = struct.Struct("<d")
 
 _ADD = insert(audit).inline()
 _FORGET = deleting(audit.c.tenant, audit.c.user_id)
 _IN_TENANT = audit.c.tenant == bindparam("tenant")
-_IDS = select(audit.c.id).where(_IN_TENANT).order_by(audit.c.id.desc())
-_PRUNE = delete(audit).where(
-    _IN_TENANT, audit.c.id <= _IDS.offset(bindparam("kept")).limit(1).scalar_subquery()
-)
+_PRUNE = delete(audit).where(_IN_TENANT, audit.c.number <= bindparam("number"))
 _PAGE = (
-    _IDS.add_columns(audit.c.user_id, audit.c.sealed, users.c.name)
+    select(audit.c.number, audit.c.user_id, audit.c.sealed, users.c.name)
     .outerjoin(users, users.c.user_id == audit.c.user_id)
-    .where(audit.c.id < bindparam("before"))
+    .where(_IN_TENANT, audit.c.number < bindparam("before"))
+    .order_by(audit.c.number.desc())
     .limit(_ROWS_AT_ONCE)
 )
 _USERS_PAGE = _PAGE.where(audit.c.user_id == bindparam("user_id"))
@@ -38,18 +36,20 @@ _USERS_PAGE = _PAGE.where(audit.c.user_id == bindparam("user_id"))
 
 @dataclass(frozen=True)
 class StoredEntry:
-    number: int = field(compare=False)  # higher for a later entry, and given anew by a restore
+    number: int = field(compare=False)  # counts the tenant's entries; a restore gives it anew
     time: float  # seconds since 1970, by the writer's clock
     user: str | None = field(repr=False)
     data: bytes = field(repr=False)
 
 
 def add(transaction: Transaction, user_id: bytes | None, data: bytes, at: float | None = None) -> None:
+    """On a server, the tenant's other entries then wait for the commit, so call this late."""
     _, keyring, tenant = transaction
     sealed = keyring.seal(_TIME.pack(time.time() if at is None else at) + data, entry_place(tenant, user_id))
-    transaction.write(_ADD, tenant=tenant, user_id=user_id, sealed=sealed)
-    if secrets.randbelow(_PRUNE_EVERY) == 0:
-        transaction.write(_PRUNE, tenant=tenant, kept=AUDIT_ENTRIES)
+    number = tenants.next_entry(transaction)
+    transaction.write(_ADD, tenant=tenant, number=number, user_id=user_id, sealed=sealed)
+    if number % _PRUNE_EVERY == 0:
+        transaction.write(_PRUNE, tenant=tenant, number=number - AUDIT_ENTRIES)
 
 
 def forget(transaction: Transaction, user_id: bytes) -> None:

@@ -1,8 +1,8 @@
 """A user's record in one slot: three parts and any added takes, each sealed and bound to that record."""
 
 import struct
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, func, insert, select, update
@@ -26,6 +26,7 @@ _OF_USER = _ROWS.where(records.c.user_id == bindparam("user_id"))
 NEWEST_TAKE = (
     select(func.max(added_takes.c.number))
     .where(added_takes.c.record_id == records.c.record_id)
+    .correlate(records)
     .scalar_subquery()
 )
 _BY_ID = _ROWS.add_columns(NEWEST_TAKE).where(records.c.record_id == bindparam("record_id"))
@@ -44,12 +45,13 @@ _SAVE = {part: updating(table) for part, table in TABLES.items()}
 _READ = {part: selecting(table, table.c.record_id) for part, table in TABLES.items()}
 _TAKES = selecting(added_takes, added_takes.c.record_id).order_by(added_takes.c.number)
 _ADD_TAKE = insert(added_takes)
+_SAVE_TAKE = updating(added_takes)
 _DROP_TAKE = deleting(added_takes.c.record_id, added_takes.c.number)
 
 
 class Parts(NamedTuple):
     summary: bytes  # small, and read for all users at once
-    template: bytes  # read for every attempt
+    template: bytes  # of the enrolled takes: read for every attempt
     source: bytes  # the enrolled takes: rarely read, and never changed
 
     def __repr__(self) -> str:
@@ -63,16 +65,18 @@ class AddedTake:
     number: int  # chosen by the caller, and unique within the record
     time: float  # seconds since 1970
     origin: str  # such as "accepted" or "vouched"
-    data: bytes = field(repr=False)
+    data: bytes = field(repr=False)  # rarely read, and never changed
+    derived: bytes = field(default=b"", repr=False)  # what it adds to the template: read for every attempt
 
     def to_bytes(self) -> bytes:
-        return join_list([_TAKE_HEADER.pack(self.number, self.time), self.origin.encode(), self.data])
+        header = _TAKE_HEADER.pack(self.number, self.time)
+        return join_list([header, self.origin.encode(), self.data, self.derived])
 
     @classmethod
     def from_bytes(cls, joined: bytes) -> "AddedTake":
-        header, origin, data = split_list(joined)
+        header, origin, data, derived = split_list(joined)
         number, time = _TAKE_HEADER.unpack(header)
-        return cls(number, time, origin.decode(), data)
+        return cls(number, time, origin.decode(), data, derived)
 
 
 @dataclass(frozen=True)
@@ -90,9 +94,14 @@ class Record:
     slot: str
     id: int  # no other record ever has it, not even the one that replaces this
     version: int  # the tenant's version when this was put, or last got a new summary
-    newest_take: int | None  # the highest number among its added takes
     template: bytes = field(repr=False)
+    added: dict[int, bytes] = field(repr=False)  # the added takes' derived parts, by rising number
+    has_siblings: bool  # whether the user has a record in another slot
     state: bytes = field(repr=False)  # of the user's attempts, as it was when this was read
+
+    @property
+    def newest_take(self) -> int | None:
+        return max(self.added, default=None)
 
 
 class RecordRow(NamedTuple):
@@ -105,8 +114,8 @@ class RecordRow(NamedTuple):
     def place(self, part: bytes) -> bytes:
         return place(part, self.user_id, self.id, self.slot)
 
-    def take_place(self, number: object) -> bytes:
-        return self.place(f"take {number}".encode())
+    def take_place(self, number: object, column: str = "sealed") -> bytes:
+        return self.place(f"take {number} {column}".encode())
 
 
 def of_user(transaction: Transaction, user_id: bytes) -> dict[str, RecordRow]:
@@ -149,9 +158,16 @@ def read(transaction: Transaction, row: RecordRow, part: bytes) -> bytes:
 
 def read_takes(transaction: Transaction, row: RecordRow) -> tuple[AddedTake, ...]:
     return tuple(
-        AddedTake.from_bytes(transaction.keyring.unseal(sealed, row.take_place(number)))
-        for _, number, sealed in transaction.read(_TAKES, record_id=row.id)
+        replace(
+            AddedTake.from_bytes(transaction.keyring.unseal(sealed, row.take_place(number))),
+            derived=unseal_derived(transaction, row, number, derived),
+        )
+        for _, number, derived, sealed in transaction.read(_TAKES, record_id=row.id)
     )
+
+
+def unseal_derived(transaction: Transaction, row: RecordRow, number: int, sealed: bytes) -> bytes:
+    return split_list(transaction.keyring.unseal(sealed, row.take_place(number, "derived")))[0]
 
 
 def read_whole(transaction: Transaction, row: RecordRow) -> WholeRecord:
@@ -170,10 +186,21 @@ def change_takes(
     for number in drop:
         transaction.write(_DROP_TAKE, record_id=row.id, number=number)
     for take in add:
-        sealed = transaction.keyring.seal(
-            take.to_bytes().ljust(OVERFLOW_BYTES, b"\0"), row.take_place(take.number)
-        )
-        transaction.write(_ADD_TAKE, record_id=row.id, number=take.number, sealed=sealed)
+        own = replace(take, derived=b"").to_bytes().ljust(OVERFLOW_BYTES, b"\0")
+        sealed = transaction.keyring.seal(own, row.take_place(take.number))
+        derived = _seal_derived(transaction, row, take.number, take.derived)
+        transaction.write(_ADD_TAKE, record_id=row.id, number=take.number, derived=derived, sealed=sealed)
+
+
+def save_derived(transaction: Transaction, row: RecordRow, added: Mapping[int, bytes]) -> None:
+    for number, data in added.items():
+        derived = _seal_derived(transaction, row, number, data)
+        transaction.write(_SAVE_TAKE, at_record_id=row.id, at_number=number, derived=derived)
+
+
+def _seal_derived(transaction: Transaction, row: RecordRow, number: int, data: bytes) -> bytes:
+    padded = join_list([data]).ljust(OVERFLOW_BYTES, b"\0")
+    return transaction.keyring.seal(padded, row.take_place(number, "derived"))
 
 
 def summaries(transaction: Transaction, slot: str, after: int, newest_only: bool) -> dict[int, bytes]:

@@ -112,6 +112,9 @@ def _reseal_record(transaction: Transaction, record: records.RecordRow) -> None:
             records.save(transaction, record, part, records.read(transaction, record, part))
     for take in transaction.read(_TAKES, record_id=record.id):
         _reseal_row(transaction, take, schema.added_takes, lambda row: record.take_place(row.number))
+        with skipping_damage():
+            derived = records.unseal_derived(transaction, record, take.number, take.derived)
+            records.save_derived(transaction, record, {take.number: derived})
 
 
 def _reseal_row(transaction: Transaction, row: Any, table: Table, place_of: Callable[[Any], bytes]) -> None:

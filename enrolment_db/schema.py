@@ -49,6 +49,7 @@ tenants = Table(
     Column("tenant", LargeBinary, primary_key=True),
     Column("version", BigInteger, nullable=False),
     Column("removals", BigInteger, nullable=False),
+    Column("last_entry", BigInteger, nullable=False),  # in its audit trail
     Column("sealed", LargeBinary),  # the name, which the default tenant lacks
 )
 
@@ -94,6 +95,7 @@ added_takes = Table(
     metadata,
     Column("record_id", BigInteger, _part_of(records.c.record_id), primary_key=True),
     Column("number", BigInteger, primary_key=True),
+    _bytes("derived"),  # before the take itself, so that an attempt reads no further
     _bytes("sealed"),
 )
 
@@ -113,7 +115,8 @@ audit = Table(
     Column("user_id", LargeBinary),
     _bytes("sealed"),
     _bytes("tenant"),
-    Index("airsig_audit_by_tenant", "tenant", "id"),
+    Column("number", BigInteger, nullable=False),
+    Index("airsig_audit_by_tenant", "tenant", "number"),
 )
 
 pending_enrolments = Table(

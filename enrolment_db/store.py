@@ -2,7 +2,7 @@
 
 import copy
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
@@ -19,7 +19,7 @@ from enrolment_db import (
     user_data,
     user_rows,
 )
-from enrolment_db.attempts import Attempts
+from enrolment_db.attempts import Attempts, HistoryEntry
 from enrolment_db.audit_trail import StoredEntry
 from enrolment_db.backup import Backup
 from enrolment_db.database import Database, Mode
@@ -56,9 +56,9 @@ class Store:
         return view
 
     def tenants(self) -> list[str]:
-        """The named tenants that anything was ever written for, sorted."""
+        """The named tenants that have users, sorted."""
         with self._transaction(Mode.SNAPSHOT) as transaction:
-            return sorted(tenants.names(transaction))
+            return sorted(tenants.names(transaction, with_users=True))
 
     def close(self) -> None:
         """Close the store and all its views. Other stores on the same database stay open."""
@@ -82,12 +82,13 @@ class Store:
         with self._transaction(Mode.EXCLUSIVE) as transaction:
             return [self._put(transaction, *item, replace, audit) for item in items]
 
-    def rewrite(self, record: Record, summary: bytes, template: bytes) -> None:
+    def rewrite(self, record: Record, summary: bytes, template: bytes, added: Mapping[int, bytes]) -> None:
         """Save what was derived anew from a record's takes, unless the record has changed meanwhile."""
         with self._transaction(Mode.EXCLUSIVE) as transaction:
             if row := records.unchanged(transaction, record):
                 records.save(transaction, row, b"summary", summary)
                 records.save(transaction, row, b"template", template)
+                records.save_derived(transaction, row, added)
 
     def rename(self, user: str, new_name: str, *, audit: bytes | None = None) -> bool:
         """Give a user another name, and say whether there was such a user. All else stays theirs."""
@@ -237,17 +238,19 @@ class Store:
         *,
         replace: bool,
         new_user: bool = False,
+        spent: Sequence[HistoryEntry] = (),
         audit: bytes,
     ) -> bool:
         """`save_enrolment` and `put`, both or neither. It stays until it expires, to answer a retry.
 
-        With `new_user`, a name that has a record in any slot is taken.
+        With `new_user`, a name that has a record in any slot is taken. `spent` joins the user's history.
         """
         with self._transaction(Mode.EXCLUSIVE) as transaction:
             if saved := pending_enrolments.save(transaction, pending, data, finished=True):
                 if new_user and not replace and user_rows.ids_under(transaction, pending.user):
                     raise SlotTakenError("this name was taken meanwhile")
                 self._put(transaction, pending.user, slot, parts, replace, audit)
+                user_data.remember(transaction, pending.user, spent)
         return saved
 
     def discard_enrolment(self, id_: str) -> None:

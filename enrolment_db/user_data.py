@@ -1,5 +1,6 @@
 """Reading, adding, renaming and erasing a user as a whole."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from enrolment_db import audit_trail, pending_enrolments, records, tenants, unknown_names, user_rows
@@ -52,6 +53,13 @@ def find_or_add(transaction: Transaction, user: str, *, mend: bool) -> bytes:
     if mend:
         Attempts.mended(transaction, *found)
     return found.id
+
+
+def remember(transaction: Transaction, user: str, entries: Sequence[HistoryEntry]) -> None:
+    if entries and (found := user_rows.find(transaction, user)):
+        attempts = Attempts(transaction, *found)
+        for entry in entries:
+            attempts.save(remember=entry)
 
 
 def rename(transaction: Transaction, user: str, new_name: str) -> bytes | None:

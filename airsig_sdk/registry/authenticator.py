@@ -57,6 +57,7 @@ class _Passed(NamedTuple):
 
     hit: Hit
     probe: Probe
+    fingerprints: bytes  # of the user's templates
     margin: float = math.inf  # in a search: by how much it passes, before earlier misses are counted
 
     @property
@@ -144,7 +145,8 @@ class Authenticator:
         match classify_best([hit.match.score for hit in search.hits], threshold, extra):
             case SearchOutcome.CLEAR:
                 probe = Probe(take.in_layout(template.layout))
-                return _Passed(best, probe, best.match.score - threshold - extra)
+                fingerprints = self._gallery.fingerprints(best.enrolled)
+                return _Passed(best, probe, fingerprints, best.match.score - threshold - extra)
             case SearchOutcome.NEAR:
                 return _Refusal(Reason.NO_MATCH, True, best.match.score, is_miss=True)
             case SearchOutcome.MISS:
@@ -158,7 +160,7 @@ class Authenticator:
         take = take.in_layout(template.layout)
         hit = self._gallery.compare(enrolled, self._matcher.scorer.encode(take))
         if hit.match.score >= threshold:
-            return _Passed(hit, Probe(take))
+            return _Passed(hit, Probe(take), self._gallery.fingerprints(enrolled))
         return _Refusal(Reason.NO_MATCH, True, hit.match.score)
 
     def _refusal_for_unknown_name(self, sample: Sample) -> _Refusal:
@@ -196,10 +198,10 @@ class Authenticator:
                 and not _is_copy(found, attempts)
             ):
                 log.add_success(digest, found.score, now)
-                spent = FINGERPRINT_VERSION, found.probe.fingerprint
-                attempts.save(log.to_bytes(), remember=spent, audit=entry(action, Reason.ACCEPTED))
                 if self._adapt and adaptation.should_learn(found.score, self._matcher.threshold):
                     self._learn(attempts, sample, found)
+                spent = FINGERPRINT_VERSION, found.probe.fingerprint
+                attempts.save(log.to_bytes(), remember=spent, audit=entry(action, Reason.ACCEPTED))
                 return Reason.ACCEPTED, 0.0
             found = _Refusal(Reason.REPLAY, is_guess=True)
         if found.is_miss:
@@ -210,11 +212,11 @@ class Authenticator:
         return found.reason, log.failures.wait(now)
 
     def _learn(self, attempts: Attempts, sample: Sample, passed: _Passed) -> None:
-        hit = passed.hit
+        hit, number = passed.hit, passed.hit.enrolled.next_number
         new = hit.enrolled.stored.with_compared(
-            self._matcher, hit.features, hit.distances, passed.probe.fingerprint, Origin.ACCEPTED
+            self._matcher, number, hit.features, hit.distances, passed.probe.fingerprint, Origin.ACCEPTED
         )
-        save_update(attempts, self._matcher, hit.enrolled, new, {new.added[-1]: sample})
+        save_update(attempts, self._matcher, hit.enrolled, new, {number: sample})
 
 
 def _logged(action: Action, decision: _Decided) -> _Decided:
@@ -224,9 +226,7 @@ def _logged(action: Action, decision: _Decided) -> _Decided:
 
 
 def _is_copy(passed: _Passed, attempts: Attempts) -> bool:
-    return passed.probe.is_copy_of(
-        [passed.hit.enrolled.stored.fingerprints, attempts.history(FINGERPRINT_VERSION)]
-    )
+    return passed.probe.is_copy_of([passed.fingerprints, attempts.history(FINGERPRINT_VERSION)])
 
 
 def _why_incomparable(sample: Sample, layout: Layout) -> Reason | None:

@@ -10,13 +10,14 @@ from typing import Any, Self
 
 from airsig_sdk.errors import AlreadyEnrolledError, EnrolmentError, UsageError
 from airsig_sdk.layout import Layout
+from airsig_sdk.matching import Template
 from airsig_sdk.policy import Probe
 from airsig_sdk.policy.enrolment import WANTED_TAKES, check_last_is_new, checked_take, most_alike
 from airsig_sdk.preprocessing import Preprocessed, preprocess
 from airsig_sdk.registry.audit_entries import entry
 from airsig_sdk.registry.enroller import Enroller, check_replace
 from airsig_sdk.registry.names import normal_name
-from airsig_sdk.registry.record import decode_takes, encode_takes
+from airsig_sdk.registry.record import FINGERPRINT_VERSION, decode_takes, encode_takes
 from airsig_sdk.registry.storage import store_call
 from airsig_sdk.registry.stored_template import parts
 from airsig_sdk.reports import Action
@@ -27,6 +28,7 @@ from enrolment_db.byte_lists import join_list, split_list
 
 # Takes that disagree or come from another sensor are kept too: the signer may have changed for good.
 KEPT_TAKES = 2 * WANTED_TAKES
+_KEPT_FINGERPRINTS = 100  # of the takes before those
 
 _DISAGREES = "The takes do not all agree yet: write the same signature once more."
 _OTHER_LAYOUT = "This take was not recorded like the others: record every take the same way."
@@ -40,6 +42,7 @@ class _Draft:
     new_user: bool
     layout: str | None = None
     scores: tuple[float, ...] = ()
+    dropped: list[str] = field(default_factory=list)  # older takes' fingerprints, in hexadecimal
     samples: list[Sample] = field(default_factory=list)
 
     @classmethod
@@ -50,6 +53,17 @@ class _Draft:
     def to_bytes(self) -> bytes:
         header = json.dumps({name: value for name, value in vars(self).items() if name != "samples"})
         return join_list([header.encode(), *(encode_takes([sample]) for sample in self.samples)])
+
+    def add(self, sample: Sample) -> None:
+        self.samples.append(sample)
+        if len(self.samples) > KEPT_TAKES:
+            self.dropped = [*self.dropped, _fingerprint(self.samples.pop(0)).hex()][-_KEPT_FINGERPRINTS:]
+
+    def spare_fingerprints(self, template: Template) -> list[bytes]:
+        """Of the takes that were given and are not in the template. They are spent all the same."""
+        used = {id(take.sample) for take in template.takes}
+        spare = (_fingerprint(sample) for sample in self.samples if id(sample) not in used)
+        return [*map(bytes.fromhex, self.dropped), *spare]
 
     def usual_layout(self) -> tuple[Layout | None, int]:
         """The layout that most samples have, and how many."""
@@ -130,7 +144,7 @@ class EnrolmentSession:
             check_last_is_new([Probe(take) for take in takes])
         except EnrolmentError as error:
             return draft.progress(self.user, error.flaw, f"{str(error).capitalize()}.")
-        draft.samples = [*draft.samples, sample][-KEPT_TAKES:]
+        draft.add(sample)
         progress = draft.progress(self.user)
         if len(alike := [take for take in takes if take.layout == sample.layout]) >= WANTED_TAKES:
             try:
@@ -164,9 +178,14 @@ class EnrolmentSession:
             *record,
             replace=draft.replace,
             new_user=draft.new_user,
+            spent=[(FINGERPRINT_VERSION, spare) for spare in draft.spare_fingerprints(template)],
             audit=entry(Action.ENROL),
         )
         return done.progress(self.user) if saved else None
+
+
+def _fingerprint(sample: Sample) -> bytes:
+    return Probe(preprocess(sample)).fingerprint
 
 
 def _pending(store: Store, id_: object) -> PendingEnrolment:

@@ -39,6 +39,11 @@ class Enrolled:
     def template(self) -> Template:
         return self.stored.template
 
+    @property
+    def next_number(self) -> int:
+        """For a take that is added."""
+        return (self.record.newest_take or 0) + 1
+
 
 @dataclass(frozen=True)
 class Hit:
@@ -79,6 +84,15 @@ class Gallery:
             if enrolled := self._enrolled(record):  # else it was replaced or deleted during a rebuild
                 return enrolled
         return None
+
+    def fingerprints(self, enrolled: Enrolled) -> bytes:
+        """Of the takes in all this user's templates: one from another input can be replayed as this one."""
+        record, found = enrolled.record, [enrolled.stored.fingerprints]
+        for modality in MODALITIES.values() if record.has_siblings else ():
+            with suppress(DamagedError):  # which must not lock the user out of this input too
+                if modality.name != record.slot and (other := self.get(record.user, modality)):
+                    found.append(other.stored.fingerprints)
+        return b"".join(found)
 
     def compare(self, enrolled: Enrolled, probe: Frames) -> Hit:
         distances = self._matcher.scorer.distances(enrolled.template.references, [probe])
@@ -184,7 +198,7 @@ class Gallery:
 
     def _enrolled(self, record: Record) -> Enrolled | None:
         """Rebuilt from the takes if another model made it; None if they are gone by then."""
-        if stored := StoredTemplate.from_bytes(self._matcher, record.template):
+        if stored := StoredTemplate.from_bytes(self._matcher, record.template, record.added):
             return Enrolled(stored, record)
         if (takes := self._store.takes(record)) is None:
             return None
@@ -192,8 +206,10 @@ class Gallery:
             stored = StoredTemplate.rebuilt(self._matcher, *takes)
         except SampleError as error:
             raise DamagedError(f"this user's takes cannot be used, so enrol them again: {error}") from None
+        summary, template = stored.summary(self._matcher), stored.enrolled_part(self._matcher)
+        added = {number: stored.added_part(self._matcher, number) for number in record.added}
         with suppress(StorageError):  # saving only spares the next rebuild
-            self._store.rewrite(record, stored.summary(self._matcher), stored.to_bytes(self._matcher))
+            self._store.rewrite(record, summary, template, added)
         return Enrolled(stored, record)
 
 

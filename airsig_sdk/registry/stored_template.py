@@ -1,15 +1,20 @@
 """A template with what the registry keeps beside it, and the stored parts that are made from them.
 
-The summary and the template each start with a line of ASCII: the stamp of what made it, a space, and the
-layout. A release that meets another stamp reads no further, and makes both anew from the takes.
+The enrolled takes' template is written once. Each added take has a part of its own, with its features and the
+template's other numbers as they were when it joined, so that an update writes only that part.
+
+Every part starts with a line of ASCII: the stamp of what made it, a space, and the layout. A release that
+meets another stamp reads no further, and makes all of them anew from the takes.
 """
 
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.errors import SampleError
@@ -23,9 +28,10 @@ from airsig_sdk.registry.record import FINGERPRINT_VERSION, decode_takes, encode
 from airsig_sdk.replay.check import FINGERPRINT_BYTES, split_fingerprints
 from airsig_sdk.reports import Origin
 from enrolment_db import AddedTake, Parts
+from enrolment_db.byte_lists import join_list, split_list
 
 # Raise this when the same model would give another sketch, template or fingerprint, or other bytes for them.
-DERIVATION = 4
+DERIVATION = 5
 
 
 @dataclass(frozen=True)
@@ -33,7 +39,7 @@ class StoredTemplate:
     template: Template  # its references are the enrolled takes, then the added ones, oldest first
     fingerprints: bytes = field(repr=False)  # one for each reference, to know its copies by
     enrolled: int  # how many takes
-    added: tuple[int, ...] = ()  # the numbers under which the store has the added takes
+    added: tuple[int, ...] = ()  # the numbers under which the store has the added references
     unvouched: tuple[int, ...] = ()  # which references joined only by being accepted
 
     @classmethod
@@ -52,47 +58,71 @@ class StoredTemplate:
             [sample] = decode_takes(take.data)
             with suppress(SampleError):
                 if sample.layout.covers(layout):
-                    stored = stored.with_take(matcher, preprocess(sample, layout), Origin(take.origin))
-        return replace(stored, added=tuple(take.number for take in added))
+                    usable = preprocess(sample, layout)
+                    stored = stored.with_take(matcher, take.number, usable, Origin(take.origin))
+        return stored
 
     @classmethod
-    def from_bytes(cls, matcher: Matcher, data: bytes) -> StoredTemplate | None:
-        """None if it is not in this matcher's terms."""
-        if not layout_in(matcher, data[: (start := data.index(b"\n"))]):
+    def from_bytes(cls, matcher: Matcher, data: bytes, added: Mapping[int, bytes]) -> StoredTemplate | None:
+        """From the parts, the added by number. None if they are not in this matcher's terms, or not whole."""
+        line = data[: data.index(b"\n") + 1]
+        if not layout_in(matcher, line[:-1]) or not all(part.startswith(line) for part in added.values()):
             return None
-        end = data.index(b"\n", start + 1)
-        enrolled, added, unvouched = json.loads(data[start:end])
-        template = Template.from_bytes(data, end + 1)
-        return cls(
-            template,
-            data[-FINGERPRINT_BYTES * len(template.references) :],
-            enrolled,
-            tuple(added),
-            tuple(unvouched),
-        )
+        template = Template.from_bytes(data, len(line))
+        enrolled = len(template.references)
+        fingerprints = data[-FINGERPRINT_BYTES * enrolled :]
+        used = {number: split_list(part[len(line) :]) for number, part in added.items() if part != line}
+        if not used:
+            return cls(template, fingerprints, enrolled)
+        _, _, counts, outline = used[max(used)]
+        numbers, unvouched = json.loads(counts)
+        if numbers != list(used):
+            return None
+        rows = len(template.references[0])
+        features = [np.frombuffer(part[0], "<f4").reshape(rows, -1).copy() for part in used.values()]
+        template = replace(Template.from_bytes(outline), references=(*template.references, *features))
+        fingerprints += b"".join(part[1] for part in used.values())
+        return cls(template, fingerprints, enrolled, tuple(numbers), tuple(unvouched))
 
-    def to_bytes(self, matcher: Matcher) -> bytes:
-        counts = json.dumps([self.enrolled, self.added, self.unvouched]).encode()
-        return b"".join([self._line(matcher), counts, b"\n", self.template.to_bytes(), self.fingerprints])
+    def enrolled_part(self, matcher: Matcher) -> bytes:
+        own = self.as_enrolled(matcher) if self.added else self
+        return b"".join([self._line(matcher), own.template.to_bytes(), own.fingerprints])
+
+    def added_part(self, matcher: Matcher, number: int) -> bytes:
+        """For a take that the template does not use, only the first line."""
+        if number not in self.added:
+            return self._line(matcher)
+        place, references = self.enrolled + self.added.index(number), self.template.references
+        features = np.asarray(references[place], "<f4").tobytes()
+        counts = json.dumps([self.added, self.unvouched]).encode()
+        outline = replace(self.template, references=(references[0][:, :0],) * len(references)).to_bytes()
+        fingerprint = split_fingerprints(self.fingerprints)[place]
+        return self._line(matcher) + join_list([features, fingerprint, counts, outline])
 
     def summary(self, matcher: Matcher) -> bytes:
         return self._line(matcher) + sketch(matcher.scorer, self.template.references).to_bytes()
 
-    def with_take(self, matcher: Matcher, take: Preprocessed, origin: Origin) -> StoredTemplate:
+    def with_take(self, matcher: Matcher, number: int, take: Preprocessed, origin: Origin) -> StoredTemplate:
         """With a take that is in the template's layout, as the last of `added`."""
         features = matcher.scorer.encode(take)
         distances = matcher.scorer.distances(self.template.references, [features]).totals[:, 0]
-        return self.with_compared(matcher, features, distances, Probe(take).fingerprint, origin)
+        return self.with_compared(matcher, number, features, distances, Probe(take).fingerprint, origin)
 
     def with_compared(
-        self, matcher: Matcher, features: Frames, distances: Floats, fingerprint: bytes, origin: Origin
+        self,
+        matcher: Matcher,
+        number: int,
+        features: Frames,
+        distances: Floats,
+        fingerprint: bytes,
+        origin: Origin,
     ) -> StoredTemplate:
         """`with_take`, for a take whose distances from the references are already measured."""
         template, kept = adaptation.with_take(
             matcher.scorer, self.template, self.enrolled, features, distances
         )
         fingerprints = [*split_fingerprints(self.fingerprints), fingerprint]
-        added = adaptation.newest([*self.added, max(self.added, default=0) + 1])
+        added = [(*self.added, number)[one - self.enrolled] for one in kept[self.enrolled :]]
         marked = {*self.unvouched, kept[-1]} if origin is Origin.ACCEPTED else self.unvouched
         unvouched = tuple(place for place, one in enumerate(kept) if one in marked)
         joined = b"".join(fingerprints[one] for one in kept)
@@ -109,7 +139,7 @@ class StoredTemplate:
 def parts(matcher: Matcher, template: Template) -> Parts:
     """The record of a template that a `Matcher` has just made."""
     stored, takes = StoredTemplate.of(template), encode_takes([take.sample for take in template.takes])
-    return Parts(stored.summary(matcher), stored.to_bytes(matcher), takes)
+    return Parts(stored.summary(matcher), stored.enrolled_part(matcher), takes)
 
 
 def layout_in(matcher: Matcher, line: bytes) -> Layout | None:

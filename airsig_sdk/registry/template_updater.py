@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 
 from airsig_sdk.errors import EnrolmentError, UsageError
-from airsig_sdk.matching import MAX_REFERENCES, Matcher
+from airsig_sdk.matching import Matcher
 from airsig_sdk.modality import MODALITIES, Modality
 from airsig_sdk.policy import Probe
+from airsig_sdk.policy.adaptation import ADDED_TAKES
 from airsig_sdk.policy.enrolment import checked_take
 from airsig_sdk.preprocessing import Preprocessed
 from airsig_sdk.registry.audit_entries import entry
@@ -32,9 +33,11 @@ class TemplateUpdater:
         """Add all the takes, or refuse one of them and add none."""
         if not isinstance(samples, Iterable):
             raise UsageError("samples must be a list with a Sample for each take")
-        given = [require_sample(take) for take in islice(samples, MAX_REFERENCES + 1)]
-        if not 1 <= len(given) <= MAX_REFERENCES:
-            raise UsageError(f"add_takes needs between 1 and {MAX_REFERENCES} takes")
+        given = [require_sample(take) for take in islice(samples, ADDED_TAKES + 1)]
+        if not 1 <= len(given) <= ADDED_TAKES:
+            raise UsageError(
+                f"add_takes needs from 1 to {ADDED_TAKES} takes: a template keeps no more added ones"
+            )
         self._add_takes(normal_name(user), given)
 
     @store_call
@@ -63,23 +66,25 @@ class TemplateUpdater:
             if not take.layout.covers(layout := stored.template.layout):
                 why = f"it is {take.layout} where the enrolled takes are {layout}: record it the same way"
                 raise EnrolmentError(f"take {number} is refused: {why}", number, Flaw.OTHER_LAYOUT)
-            stored = stored.with_take(self._matcher, reduced := take.in_layout(layout), Origin.VOUCHED)
-            samples[stored.added[-1]] = take.sample
+            reduced, stored_as = take.in_layout(layout), enrolled.next_number + len(samples)
+            stored = stored.with_take(self._matcher, stored_as, reduced, Origin.VOUCHED)
+            samples[stored_as] = take.sample
             probes.append(Probe(reduced))
+        fingerprints = self._gallery.fingerprints(enrolled)
         with self._store.attempts(name) as attempts:
             if attempts is None or not attempts.holds(enrolled.record):
                 return False
             for number, probe in enumerate(probes, 1):
-                if probe.is_copy_of([enrolled.stored.fingerprints, attempts.history(FINGERPRINT_VERSION)]):
+                if probe.is_copy_of([fingerprints, attempts.history(FINGERPRINT_VERSION)]):
                     why = "it is a duplicate of a signature that was used before: sign afresh"
                     raise EnrolmentError(f"take {number} is refused: {why}", number, Flaw.DUPLICATE)
                 attempts.save(remember=(FINGERPRINT_VERSION, probe.fingerprint))
-            attempts.save(audit=entry(Action.ADD_TAKES))
             save_update(attempts, self._matcher, enrolled, stored, samples, Origin.VOUCHED)
+            attempts.save(audit=entry(Action.ADD_TAKES))
         return True
 
     def _try_to_reset(self, name: str, modality: Modality) -> bool:
-        if (enrolled := self._gallery.get(name, modality)) is None or not enrolled.stored.added:
+        if (enrolled := self._gallery.get(name, modality)) is None or not enrolled.record.added:
             return True
         with self._store.attempts(name) as attempts:
             if attempts is None or not attempts.holds(enrolled.record):
@@ -96,12 +101,12 @@ def save_update(
     samples: Mapping[int, Sample],
     origin: Origin = Origin.ACCEPTED,
 ) -> None:
-    """Store `new` in place of `old`, with the samples of its new takes by number. Call it last."""
-    now, before = time.time(), old.stored.added
-    add = [AddedTake(n, now, origin, encode_takes([samples[n]])) for n in new.added if n not in before]
-    drop = [number for number in before if number not in new.added]
+    """Store `new` in place of `old`, with the samples of its new takes by number."""
+    add = [
+        AddedTake(number, time.time(), origin, encode_takes([sample]), new.added_part(matcher, number))
+        for number, sample in samples.items()
+    ]
+    drop = [number for number in old.record.added if number not in new.added]
     # A new summary costs more than the comparison did, and one more take that matches hardly moves it.
     is_due = origin is not Origin.ACCEPTED or not add or new.added[-1] % _TAKES_PER_SUMMARY == 0
-    attempts.update(
-        old.record, new.summary(matcher) if is_due else None, new.to_bytes(matcher), add=add, drop=drop
-    )
+    attempts.update(old.record, new.summary(matcher) if is_due else None, add=add, drop=drop)

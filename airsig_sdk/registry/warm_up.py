@@ -23,8 +23,8 @@ def warm_up(matcher: Matcher, gallery: Gallery) -> None:
         template, probe = matcher.template_of(takes), scorer.encode(attempt)
         made = StoredTemplate.of(template)
         # Through its stored form, as arrays that were read from bytes may need code of their own.
-        stored = StoredTemplate.from_bytes(matcher, made.to_bytes(matcher)) or made
-        stored.with_take(matcher, attempt, Origin.ACCEPTED).summary(matcher)
+        stored = StoredTemplate.from_bytes(matcher, made.enrolled_part(matcher), {}) or made
+        stored.with_take(matcher, 1, attempt, Origin.ACCEPTED).summary(matcher)
         Probe(attempt).is_copy_of([stored.fingerprints])
         index = Index()
         index.add([0], [sketch(scorer, template.references).to_bytes()])

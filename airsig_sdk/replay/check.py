@@ -19,6 +19,7 @@ from airsig_sdk.replay.rigid_fit import rigid_error
 from airsig_sdk.replay.window_fit import finalists
 
 FINGERPRINT_BYTES = math.prod(FINGERPRINT_SHAPE)
+_DEPTH = 2
 _RIGID_EXCESS = 1.2  # the rigid fit has less freedom, and is expected to leave this many times the error
 
 
@@ -36,12 +37,14 @@ class Probe:
 
     def distance_to(self, fingerprints: Iterable[bytes]) -> float:
         """How far the take lies from the nearest fingerprint, as a multiple of the limit for a copy."""
-        earlier = np.frombuffer(b"".join(fingerprints), np.int8).reshape(-1, *FINGERPRINT_SHAPE)
+        earlier = np.frombuffer(bytearray().join(fingerprints), np.int8).reshape(-1, *FINGERPRINT_SHAPE)
         if len(earlier) == 0:
             return math.inf
+        own = np.frombuffer(bytearray(self.fingerprint), np.int8).reshape(FINGERPRINT_SHAPE)
+        if not own[:, _DEPTH].any():  # a take that had depth may come back without it
+            earlier[:, :, _DEPTH] = 0
         found, poses = finalists(self._sums, earlier, shortlist(self._sums, earlier))
         errors = elastic_errors(self._sums, earlier, found, poses)
-        own = np.frombuffer(self.fingerprint, np.int8).reshape(FINGERPRINT_SHAPE)
         ratio = min(noise_discounted(errors) / self._limits.elastic, distance_to_average(own, earlier))
         if min(errors.size) * _RIGID_EXCESS < self._limits.rigid:
             ratio = min(ratio, rigid_error(self._sums, earlier, found) / self._limits.rigid)

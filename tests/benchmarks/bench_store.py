@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from enrolment_db import HISTORY_ENTRIES, AddedTake, Parts, Store, new_key
 
 ROUNDS, CALLS = 15, 40
-SUMMARY, TEMPLATE, TAKE, FINGERPRINT, STATE = map(os.urandom, (300, 180_000, 26_000, 576, 2000))
+SUMMARY, FEATURES, TAKE, FINGERPRINT, STATE = map(os.urandom, (300, 18_000, 26_000, 576, 2000))
 numbers, kept = count(1), []
 
 
@@ -21,16 +21,10 @@ def attempt(store, update=True):
         attempts.holds(record), attempts.history(0)
         attempts.save(STATE, remember=(0, FINGERPRINT), audit=b"verify accepted")
         if update:
-            take = AddedTake(number := next(numbers), time.time(), "accepted", TAKE)
+            take = AddedTake(number := next(numbers), time.time(), "accepted", TAKE, FEATURES)
             kept.append(number)
-            template = TEMPLATE[: len(TEMPLATE) - number % 50 * 100]  # no two takes are equally long
-            attempts.update(
-                record,
-                None if number % 10 else SUMMARY,
-                template,
-                add=[take],
-                drop=[kept.pop(0)] if kept[5:] else [],
-            )
+            drop = [kept.pop(0)] if kept[5:] else []
+            attempts.update(record, None if number % 10 else SUMMARY, add=[take], drop=drop)
 
 
 def milliseconds(works):
@@ -46,7 +40,7 @@ def milliseconds(works):
 
 
 with TemporaryDirectory() as folder, closing(Store(Path(folder, "store.db"), new_key())) as store:
-    store.put("0", "air", Parts(SUMMARY, TEMPLATE, 5 * TAKE))
+    store.put("0", "air", Parts(SUMMARY, 5 * FEATURES, 5 * TAKE))
     with store.attempts("0") as attempts:
         for _ in range(HISTORY_ENTRIES):
             attempts.save(remember=(0, FINGERPRINT))

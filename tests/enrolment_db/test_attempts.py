@@ -29,7 +29,7 @@ def test_the_lock_loses_no_update(store, database, key, ada):
         list(pool.map(count, range(4)))
     with store.attempts("ada") as attempts:
         assert (attempts.state, len(attempts.whole_history())) == (b"locked" + b"!" * 40, 80)
-    assert len(store.audit("ada")) == 41
+    assert [entry.number for entry in store.audit("ada")] == list(range(1, 42))
 
 
 def test_an_exception_saves_nothing(store, ada):
@@ -106,6 +106,17 @@ def test_the_audit_trail_is_bounded_for_each_tenant(store, monkeypatch):
     assert [entry.data for entry in store.tenant("quiet").audit()] == [b"mine"]
 
 
+def test_each_tenant_counts_its_own_entries_and_no_number_comes_again(store):
+    north = store.tenant("north")
+    for user in ("ada", "eve", "zoë"):
+        store.put(user, "air", PARTS, audit=b"enrolled")
+        north.note(b"elsewhere")
+    store.put("zoë", "pad", PARTS, audit=b"enrolled")
+    store.delete("zoë", audit=b"deleted")
+    assert [entry.number for entry in store.audit()] == [1, 2, 5]
+    assert [entry.number for entry in north.audit()] == [1, 2, 3]
+
+
 def test_the_audit_trail_is_read_by_page_and_since_a_time(store, monkeypatch):
     monkeypatch.setattr("enrolment_db.audit_trail._ROWS_AT_ONCE", 3)
     for n in range(10):
@@ -124,14 +135,15 @@ def test_the_history_gives_only_entries_of_the_version_asked_for(store, ada):
 
 
 def test_an_update_changes_a_record_but_not_its_id_or_enrolled_takes(store, sql, ada):
-    takes = [AddedTake(n, 1e9 + n, "accepted", b"take %d" % n) for n in range(3)]
+    takes = [AddedTake(n, 1e9 + n, "accepted", b"take %d" % n, b"features %d" % n) for n in range(3)]
     source, seen = sql("SELECT * FROM airsig_sources"), store.changes()
     for add, drop in [(takes[:2], []), (takes[2:], [0])]:
         record = store.get("ada", "air")
         with store.attempts("ada") as attempts:
-            attempts.update(record, b"new summary", b"new template", add=add, drop=drop)
+            attempts.update(record, b"new summary", add=add, drop=drop)
     record = store.get("ada", "air")
-    assert (record.id, record.template) == (ada.id, b"new template")
+    assert (record.id, record.template) == (ada.id, ada.template)
+    assert record.added == {1: b"features 1", 2: b"features 2"} and store.fetch([ada.id]) == [record]
     assert store.takes(record) == (b"source", tuple(takes[1:]))
     assert sql("SELECT * FROM airsig_sources") == source
     assert store.changes() == (seen.version + 2, seen.removals)
@@ -140,15 +152,15 @@ def test_an_update_changes_a_record_but_not_its_id_or_enrolled_takes(store, sql,
 
 def test_an_update_is_undone_with_its_attempt_and_never_overwrites_a_newer_one(store, ada):
     with suppress(ZeroDivisionError), store.attempts("ada") as attempts:
-        attempts.update(ada, b"", b"lost", add=[AddedTake(0, 0, "accepted", b"")])
+        attempts.update(ada, b"lost", add=[AddedTake(0, 0, "accepted", b"")])
         raise ZeroDivisionError
     assert (store.get("ada", "air"), store.takes(ada)) == (ada, (b"source", ()))
     with store.attempts("ada") as attempts:
-        attempts.update(ada, b"", b"first")
+        attempts.update(ada, b"first")
     with pytest.raises(StorageError, match="changed"), store.attempts("ada") as attempts:
-        attempts.update(ada, b"", b"second")
-    store.rewrite(ada, b"", b"third")
-    assert (store.get("ada", "air").template, store.takes(ada)) == (b"first", None)
+        attempts.update(ada, b"second")
+    store.rewrite(ada, b"third", b"", {})
+    assert (store.summaries("air"), store.takes(ada)) == ({ada.id: b"first"}, None)
 
 
 def test_unknown_names_keep_a_state_in_bounded_space(store, sql, monkeypatch):
@@ -176,9 +188,9 @@ def test_an_update_without_a_summary_is_seen_by_holds_and_by_no_index(database, 
         store.put("ada", "air", Parts(b"summary", b"old", b"takes"))
         record, changes = store.get("ada", "air"), store.changes()
         with pytest.raises(StorageError, match="newer take"), store.attempts("ada") as attempts:
-            attempts.update(record, None, b"new")
+            attempts.update(record, None)
         with store.attempts("ada") as attempts:
-            attempts.update(record, None, b"new", add=[AddedTake(1, 0.0, "accepted", b"take")])
+            attempts.update(record, None, add=[AddedTake(1, 0.0, "accepted", b"take", b"new")])
         with store.attempts("ada") as attempts:
             assert not attempts.holds(record)
-        assert (store.get("ada", "air").template, store.changes()) == (b"new", changes)
+        assert (store.get("ada", "air").added, store.changes()) == ({1: b"new"}, changes)

@@ -130,7 +130,7 @@ def test_sqlites_files_keep_nothing_in_the_clear_deleted_or_under_a_retired_key(
             record = store.get(name, "air")
             with store.attempts(name) as attempts:
                 attempts.update(
-                    record, b"s" * 120, b"t" * 6000, add=[AddedTake(0, 0, "accepted", b"flourish")]
+                    record, b"s" * 120, add=[AddedTake(0, 0, "accepted", b"flourish", b"flourish")]
                 )
             store.begin_enrolment(name, b"flourish")
         before = values()

@@ -75,12 +75,12 @@ def test_summaries_and_fetch_follow_changes(store, monkeypatch):
 def test_rewrite_never_undoes_a_later_change(store):
     store.put("ada", "air", PARTS)
     first = store.get("ada", "air")
-    store.rewrite(first, b"new summary", b"new template")
+    store.rewrite(first, b"new summary", b"new template", {})
     assert store.get("ada", "air").template == b"new template"
     assert (store.summaries("air"), store.takes(first)[0]) == ({first.id: b"new summary"}, b"source")
     store.delete("ada")
     store.put("ada", "air", PARTS)
-    store.rewrite(first, b"stale", b"stale")
+    store.rewrite(first, b"stale", b"stale", {})
     assert store.get("ada", "air").template == b"template"
     assert store.takes(first) is None
 

@@ -22,7 +22,7 @@ def filled(store):
 
 
 def contents(store):
-    everyone = [store, *map(store.tenant, store.tenants())]
+    everyone = [store, *map(store.tenant, ["empty", *store.tenants()])]
     return store.tenants(), [
         ([astuple(one.user_data(name)) for name in one.users()], one.audit()) for one in everyone
     ]
@@ -47,7 +47,7 @@ def test_nothing_crosses_between_tenants(filled):
 def test_a_tenant_that_was_never_used_is_empty_and_one_without_a_name_is_refused(filled):
     west = filled.tenant("west")
     assert (west.users(), west.audit(), west.get("ada", "air"), west.changes()) == ([], [], None, (0, 0))
-    assert filled.tenants() == ["empty", "north", "south"]
+    assert filled.tenants() == ["north", "south"]
     for name in ("", None):
         with pytest.raises(RefusedError):
             filled.tenant(name)

@@ -19,7 +19,9 @@ def filled(store):
     record = store.get("Grace", "air")
     with store.attempts("Grace") as attempts:
         attempts.save(remember=(7, b"of another version"))
-        attempts.update(record, *PARTS[:2], add=[AddedTake(3, 1e9, "vouched", b"a later flourish")])
+        attempts.update(
+            record, PARTS.summary, add=[AddedTake(3, 1e9, "vouched", b"a later flourish", b"its features")]
+        )
     store.note(b"a stranger")
     return store
 

@@ -1,7 +1,9 @@
 """Templates that follow their owner, through `AirSig` on a real store."""
 
 import json
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from typer.testing import CliRunner
 
 from airsig_sdk import AirSig, EnrolmentError, Sample, StoreError, UsageError
 from airsig_sdk.cli import app
+from airsig_sdk.policy.adaptation import ADDED_TAKES
 from airsig_sdk.registry import stored_template
 from airsig_sdk.simulation import Signer
 from enrolment_db import Attempts, StorageError, new_key
@@ -130,10 +133,28 @@ def test_one_accepted_take_adds_little_and_one_vouched_take_counts_in_full(takes
 
 
 def test_far_takes_let_no_stranger_in(sdk, signatures):
-    sdk.add_takes("ada", [signatures(seed)[0] for seed in range(10, 17)])
-    assert len(sdk.takes("ada")) == 10
+    sdk.add_takes("ada", [signatures(seed)[0] for seed in range(12, 17)])
     for seed in range(20, 30):
         assert sdk.verify(signatures(seed)[0], "ada").score < 30 and sdk.unlock("ada")
+
+
+def test_more_vouched_takes_than_a_template_keeps_are_refused_and_not_spent(sdk):
+    signer = Signer(3, variation=0.6)
+    given = [signer.sign() for _ in range(ADDED_TAKES + 1)]
+    with pytest.raises(UsageError, match=f"1 to {ADDED_TAKES} takes"):
+        sdk.add_takes("ada", given)
+    sdk.add_takes("ada", given[1:])
+    assert origins(sdk) == ["enrolled"] * 5 + ["vouched"] * ADDED_TAKES
+
+
+def test_a_template_whose_added_take_was_removed_is_made_anew_from_the_rest(takes, tmp_path, key):
+    with AirSig(tmp_path / "store.db", key) as sdk, closing(sqlite3.connect(tmp_path / "store.db")) as other:
+        sdk.enrol("ada", takes[:5])
+        sdk.add_takes("ada", takes[5:8])
+        other.executescript("DELETE FROM airsig_added_takes WHERE number = 2")
+        assert sdk.verify(takes[8], "ada") and held(sdk, takes)[5:] == [5, 7, 8]
+        updated = sdk._gallery.get("ada", takes[0].modality).template
+        np.testing.assert_allclose(updated.distances, sdk.matcher.template(sdk.takes("ada")).distances, 1e-6)
 
 
 def test_one_unfit_vouched_take_stops_them_all(sdk, takes, signatures):

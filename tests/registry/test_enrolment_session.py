@@ -3,13 +3,18 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from airsig_sdk import AirSig, AlreadyEnrolledError, Sample, SampleError, UsageError
+from airsig_sdk import AirSig, AlreadyEnrolledError, EnrolmentError, Sample, SampleError, UsageError
+from airsig_sdk.simulation import Signer
 
 
 @pytest.fixture
 def sdk():
     with AirSig() as sdk:
         yield sdk
+
+
+def flat(take):
+    return Sample(take.tip[:, :2], t=take.t, kind="air")
 
 
 def test_each_take_may_reach_another_process(database, key, ada):
@@ -42,6 +47,29 @@ def test_someone_who_settles_on_another_signature_can_finish(sdk, ada, signature
     session, other = sdk.begin_enrolment("ada"), signatures(2, kind)
     assert [session.add(take).done for take in (*ada[:3], *other[:5])] == [False] * 7 + [True]
     assert sdk.verify(other[5], "ada") and not sdk.verify(ada[5], "ada")
+
+
+def test_takes_that_were_left_spare_cannot_be_replayed(sdk, signatures):
+    signer, session = Signer(1, variation=0.6), sdk.begin_enrolment("ada")
+    dropped, spare, other_input, *later = (signer.sign() for _ in range(9))
+    strangers = [signatures(seed)[0] for seed in range(10, 17)]
+    for take in (dropped, *strangers, spare, flat(other_input), *later[:5]):
+        session.add(take)
+    sdk.enrol("ada", later[:5], replace=True)
+    assert [sdk.verify(take, "ada").reason for take in (dropped, spare, other_input)] == ["replay"] * 3
+    assert sdk.verify(later[5], "ada")
+
+
+def test_a_take_enrolled_for_one_input_cannot_be_replayed_as_another(sdk):
+    signer = Signer(1, variation=0.6)
+    takes = [signer.sign() for _ in range(11)]
+    sdk.enrol("ada", takes[:5])
+    sdk.enrol("ada", map(flat, takes[5:10]))
+    attempts = sdk.verify(flat(takes[0]), "ada"), sdk.identify(flat(takes[1])), sdk.verify(takes[5], "ada")
+    assert [attempt.reason for attempt in attempts] == ["replay"] * 3
+    with pytest.raises(EnrolmentError, match="duplicate"):
+        sdk.add_takes("ada", [flat(takes[2])])
+    assert sdk.verify(flat(takes[10]), "ada")
 
 
 def test_takes_that_arrive_together_are_all_kept(database, key, ada):

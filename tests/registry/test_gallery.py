@@ -132,7 +132,7 @@ def test_templates_of_another_model_are_rebuilt_and_saved(gallery, store, matche
     template, probe = people["user 0"]
     assert matcher.match(gallery.get("user 0", AIR).template, probe) == matcher.match(template, probe)
     assert first(gallery, people["user 1"][1]) == "user 1"
-    assert StoredTemplate.from_bytes(matcher, store.get("user 1", "air").template)
+    assert StoredTemplate.from_bytes(matcher, store.get("user 1", "air").template, {})
     store.takes = unused
     assert first(Gallery(store, matcher), people["user 1"][1]) == "user 1"
 
@@ -184,8 +184,10 @@ def test_a_search_follows_updates_without_listing_the_store(
     store.record_ids = unused
     for name in ("user 1", "user 2", "user 1"):
         (template, probe), record = people[name], store.get("user 0", "air")
+        summary, new, _ = parts(matcher, template)
+        store.rewrite(record, summary, new, {})
         with store.attempts("user 0") as attempts:
-            attempts.update(record, *parts(matcher, template)[:2])
+            attempts.update(record, summary)
         found = gallery.search(preprocess(probe))
         users = [hit.user for hit in found.hits]
         assert found.hits[0].match and users[0] == "user 0" and len(set(users)) == len(users)

@@ -29,7 +29,7 @@ def test_a_template_is_read_only_by_the_model_that_made_it(signatures):
     matcher, (*takes, probe) = Matcher(), signatures(1, "pad")
     template = matcher.template(takes)
     data = parts(matcher, template).template
-    stored = StoredTemplate.from_bytes(matcher, data).template
+    stored = StoredTemplate.from_bytes(matcher, data, {}).template
     assert (stored.layout, matcher.match(stored, probe)) == (template.layout, matcher.match(template, probe))
     assert not matcher.match(stored, Sample(probe.tip))
-    assert StoredTemplate.from_bytes(Matcher(model="simulated"), data) is None
+    assert StoredTemplate.from_bytes(Matcher(model="simulated"), data, {}) is None

@@ -53,13 +53,18 @@ def _add_tenants() -> None:
         sa.Column("tenant", sa.LargeBinary, primary_key=True),
         sa.Column("version", sa.BigInteger, nullable=False),
         sa.Column("removals", sa.BigInteger, nullable=False),
+        sa.Column("last_entry", sa.BigInteger, nullable=False),
         sa.Column("sealed", sa.LargeBinary),
     )
-    op.execute(f"INSERT INTO airsig_tenants SELECT {empty}, last_record_id, 0, NULL FROM airsig_state")
+    last_entry = "(SELECT coalesce(max(id), 0) FROM airsig_audit)"
+    row = f"{empty}, last_record_id, 0, {last_entry}, NULL"
+    op.execute(f"INSERT INTO airsig_tenants SELECT {row} FROM airsig_state")
     for table in ("airsig_users", "airsig_records", "airsig_audit"):
         op.add_column(table, sa.Column("tenant", sa.LargeBinary, nullable=False, server_default=empty))
     op.create_index("airsig_users_by_tenant", "airsig_users", ["tenant"])
-    op.create_index("airsig_audit_by_tenant", "airsig_audit", ["tenant", "id"])
+    op.add_column("airsig_audit", sa.Column("number", sa.BigInteger, nullable=False, server_default="0"))
+    op.execute("UPDATE airsig_audit SET number = id")
+    op.create_index("airsig_audit_by_tenant", "airsig_audit", ["tenant", "number"])
 
 
 def _add_record_updates() -> None:
@@ -72,6 +77,7 @@ def _add_record_updates() -> None:
         "airsig_added_takes",
         sa.Column("record_id", sa.BigInteger, record, primary_key=True),
         sa.Column("number", sa.BigInteger, primary_key=True),
+        _bytes("derived"),
         _bytes("sealed"),
     )
 
