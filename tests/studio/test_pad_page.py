@@ -1,6 +1,7 @@
 """The page with the pad as its input, in Chromium."""
 
 import re
+import time
 
 import numpy as np
 import pytest
@@ -52,12 +53,16 @@ def test_a_take_keeps_its_name_task_and_label(page, draw, store):
 
 def test_an_enrolment_outlives_a_keystroke_another_task_a_reload_and_a_tab(open_tab, draw, bench, mouse):
     sign, page = mouse(6), open_tab()
+    pad = page.locator("#pad").bounding_box()
     hand_in(bench, Task.ENROL, "ada", samples(sign, 4))
     choose(page, "Enrol", "ada")
     draw(page, RING)
     page.keyboard.press("Enter")
     expect(page.locator("#headline")).to_have_text("Too simple for a signature")
+    expect(page.locator("#start-over")).to_be_visible()
+    assert page.locator("#pad").bounding_box() == pad
     choose(page, "Enrol", "adam")
+    expect(page.locator("#headline")).to_have_text("No signature yet")
     expect(page.locator("#progress")).to_have_text("0 of 5 takes")
     choose(page, "Verify", "ada")
     choose(page, "Enrol", "ada")
@@ -124,7 +129,8 @@ def test_refusals_are_explained_in_the_users_words(page, draw, store, mouse, sig
     expect(page.locator("#key-reference")).to_be_hidden()
 
 
-def test_a_lock_counts_down_and_an_error_comes_into_view(open_tab, store, ada):
+def test_a_lock_counts_down_and_an_error_comes_into_view(open_tab, store, ada, monkeypatch):
+    monkeypatch.setattr(time, "time", lambda now=time.time(): now)  # noqa: B008
     store.enrol("ada", ada[:5])
     stranger = Signer(2)
     for _ in range(5):
@@ -133,7 +139,10 @@ def test_a_lock_counts_down_and_an_error_comes_into_view(open_tab, store, ada):
     timer = page.get_by_role("timer")
     expect(timer).to_have_text(re.compile(r"locked for \d+ s"))
     expect(timer).not_to_have_text(timer.inner_text())
-    store.delete("ada")
+    # Deleted elsewhere at the last moment, or the list could notice first.
+    monkeypatch.setattr(
+        store, "unlock", lambda name, unlock=store.unlock: store.delete(name) and unlock(name)
+    )
     page.evaluate(
         "() => document.body.append(Object.assign(document.createElement('p'), {style: 'height: 300px'}))"
     )

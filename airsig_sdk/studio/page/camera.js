@@ -8,7 +8,7 @@ import { form } from "./form.js";
 import { drawMirror } from "./mirror.js";
 import { reporting, tell } from "./panel.js";
 
-const actors = [...$("actors").querySelectorAll("button")];
+const signers = [...$("signers").querySelectorAll("button")];
 
 let about;
 let current = null; // the input that this page watches, once its feed is `open`
@@ -64,7 +64,7 @@ export function showCamera(status) {
   $("tip-seen").classList.toggle("lost", !seen[0]);
   $("tail-seen").classList.toggle("lost", !seen[1]);
   // Not `disabled`, which would drop the keyboard's place.
-  for (const button of [...actors, $("arm")]) button.ariaDisabled = String(Boolean(take || busy));
+  for (const button of [...signers, $("arm")]) button.ariaDisabled = String(Boolean(take || busy));
   if (modality !== "flat") sketch($("trace"), trail, { least: 0.12, head: true });
 }
 
@@ -109,7 +109,7 @@ async function begin({ target }) {
 
 export function startCamera(facts) {
   about = facts;
-  for (const button of [...actors, $("arm")]) button.onclick = reporting(begin);
+  for (const button of [...signers, $("arm")]) button.onclick = reporting(begin);
   $("reopen").onclick = () => watch({ webcam: current.webcam });
   $("use-webcam").onclick = () => watch({ webcam: true });
   $("take-over").onclick = reporting(() => call("feed/take-over"));

@@ -7,7 +7,7 @@ import { $, choose, chosen, person, sentence, write } from "./dom.js";
 import { form, needsName, rememberForm, rememberedForm, untick } from "./form.js";
 import { countDown } from "./lock.js";
 import { padTake, startPad } from "./pad.js";
-import { complain, showSignature, tell } from "./panel.js";
+import { clearPanel, clearUnlessAbout, complain } from "./panel.js";
 import { awaitsName, showHeld, showOutcome, showUnderWay, startTakes, takeUnderWay } from "./takes.js";
 import { refreshUsers, takesOf } from "./users.js";
 
@@ -98,9 +98,8 @@ function showTask() {
 
 function showInput() {
   showUnderWay(null);
-  showSignature(null);
   showPrevious(null);
-  tell("", "No signature yet", "Each take appears here, with what came of it.", { toast: false });
+  clearPanel();
   watch().then(() => wake());
   showTask();
 }
@@ -128,6 +127,7 @@ function start(facts) {
   };
   $("name").oninput = () => {
     untick();
+    clearUnlessAbout(form().name);
     formChanged();
     refreshLists();
   };

@@ -7,16 +7,28 @@ const FULL_SCORE = 80;
 const TOAST_MS = 8000;
 
 let owner = "";
+let subject = "";
 let toastTimer;
 
-/** `tone` is "good", "bad", "warn" or "". Headline and detail are text, or lists of text and nodes. */
-export function tell(tone, headline, detail, { toast = true } = {}) {
+/** `tone` is "good", "bad", "warn" or "". Headline and detail are text, or lists of text and nodes. `name` is whose take it was. */
+export function tell(tone, headline, detail, { toast = true, name = "" } = {}) {
+  subject = name;
   $("outcome").className = tone;
   $("headline").replaceChildren(...[headline].flat(Infinity));
   $("detail").replaceChildren(...[detail].flat(Infinity));
   $("scores").hidden = $("toast").hidden = true;
   const { top, bottom } = $("outcome").getBoundingClientRect();
   if (toast && (top < 0 || bottom > innerHeight)) repeatInView(tone);
+}
+
+export function clearPanel() {
+  showSignature(null);
+  tell("", "No signature yet", "Each take appears here, with what came of it.", { toast: false });
+}
+
+/** One person's result must not stay up beside the next person's name. */
+export function clearUnlessAbout(name) {
+  if (subject && subject !== name) clearPanel();
 }
 
 function repeatInView(tone) {

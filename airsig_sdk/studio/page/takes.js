@@ -40,7 +40,7 @@ export function showOutcome(outcome, about) {
   const [tone, headline, detail] = explain(outcome, about);
   // A verdict that arrives while the next person signs must not pass for theirs.
   if (underWay && underWay.number !== take.number) tell("", ["The take before: ", headline], detail, { toast: false });
-  else tell(tone, headline, detail);
+  else tell(tone, headline, detail, { name: outcome.held ? "" : take.purpose.name });
   showScores(candidates ?? (typeof score === "number" ? [{ name: "Score", score }] : []), about.threshold);
   showSignature(figure, against ?? (quality === undefined ? "" : take.purpose.name), odd && `Take ${odd}`);
 }
