@@ -9,13 +9,23 @@ HTTPS and accept only your own doors.
 """
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
 
 from fastapi import FastAPI, HTTPException, Request
 from fastapi.responses import JSONResponse
 
-from airsig_sdk import AirSig, FormatError, Identification, Sample, SampleError, UsageError, Verification
+from airsig_sdk import (
+    AirSig,
+    FormatError,
+    Identification,
+    Sample,
+    SampleError,
+    StoreError,
+    UsageError,
+    Verification,
+)
 
 SITES = ("north", "south")
 MAX_BYTES = 2**20
@@ -54,6 +64,11 @@ def create_app() -> FastAPI:
     @app.exception_handler(UsageError)
     def refuse(_: Request, error: Exception) -> JSONResponse:
         return JSONResponse({"accepted": False, "message": str(error)}, 400)
+
+    @app.exception_handler(StoreError)
+    def unavailable(_: Request, error: Exception) -> JSONResponse:
+        logging.getLogger(__name__).error("%s", error)
+        return JSONResponse({"accepted": False, "message": "The service is unavailable."}, 503)
 
     return app
 

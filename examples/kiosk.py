@@ -6,10 +6,18 @@ python examples/kiosk.py --simulate     # a simulated Ada and a stranger, in a t
 
 import argparse
 import sys
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from airsig_sdk import AirSig, CaptureCancelledError, CaptureTimeoutError, SourceEndedError
+from airsig_sdk import (
+    AirSig,
+    AirSigError,
+    AlreadyEnrolledError,
+    CaptureCancelledError,
+    CaptureTimeoutError,
+    SourceEndedError,
+)
 from airsig_sdk.gestures import Event
 from airsig_sdk.simulation import Signer, hands_free_stream
 
@@ -20,7 +28,8 @@ def prompt(event: Event) -> None:
 
 def serve(sdk: AirSig, newcomer: str | None) -> None:
     if newcomer:
-        sdk.enrol(newcomer)
+        with suppress(AlreadyEnrolledError):  # the same command may be run again
+            sdk.enrol(newcomer)
     while True:
         try:
             result = sdk.identify(sdk.capture())
@@ -42,11 +51,14 @@ def simulate() -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--enrol", metavar="NAME", help="enrol this user first")
+    parser.add_argument("--enrol", metavar="NAME", help="enrol this user first, unless they are")
     parser.add_argument("--simulate", action="store_true", help="needs no camera")
     options = parser.parse_args()
     if options.simulate:
         simulate()
     else:
-        with AirSig(on_event=prompt) as sdk:
-            serve(sdk, options.enrol)
+        try:
+            with AirSig(on_event=prompt) as sdk:
+                serve(sdk, options.enrol)
+        except AirSigError as error:
+            sys.exit(f"error: {error}")

@@ -13,13 +13,21 @@ import argparse
 import json
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
-from airsig_sdk import AirSig, CaptureCancelledError, CaptureTimeoutError, SourceEndedError
+from airsig_sdk import (
+    AirSig,
+    AirSigError,
+    AlreadyEnrolledError,
+    CaptureCancelledError,
+    CaptureTimeoutError,
+    SourceEndedError,
+)
 from airsig_sdk.capture import from_openxr, from_unity
 from airsig_sdk.capture.lazy_source import PenPoint
 from airsig_sdk.simulation import Signer, hands_free_stream
@@ -42,7 +50,8 @@ def controller(frames: Iterable[dict[str, Any]], engine: str) -> Iterator[PenPoi
 
 def greet(sdk: AirSig, newcomer: str | None) -> None:
     if newcomer:
-        sdk.enrol(newcomer)
+        with suppress(AlreadyEnrolledError):  # the same command may be run again
+            sdk.enrol(newcomer)
     while True:
         try:
             result = sdk.identify(sdk.capture())
@@ -75,7 +84,7 @@ def prompt(message: str) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("engine", choices=ENGINES)
-    parser.add_argument("--enrol", metavar="NAME", help="enrol this user first")
+    parser.add_argument("--enrol", metavar="NAME", help="enrol this user first, unless they are")
     parser.add_argument("--simulate", action="store_true", help="needs no headset")
     options = parser.parse_args()
     if options.simulate:
@@ -83,4 +92,7 @@ if __name__ == "__main__":
             store = Path(folder, "vr.db"), Path(folder, "vr.key")
             run(simulated_frames(options.engine), options.engine, "ada", *store)
     else:
-        run(map(json.loads, sys.stdin), options.engine, options.enrol)
+        try:
+            run(map(json.loads, sys.stdin), options.engine, options.enrol)
+        except AirSigError as error:
+            sys.exit(f"error: {error}")

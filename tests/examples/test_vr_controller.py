@@ -24,10 +24,12 @@ def test_the_simulation_greets_ada_and_not_the_stranger(greetings):
     assert greetings("openxr", "--simulate") == ["Welcome, ada.", "Signature not recognised."]
 
 
-def test_frames_from_an_app_with_some_lost(greetings, monkeypatch):
+def test_frames_from_an_app_with_some_lost_and_a_second_run(greetings, monkeypatch):
     frames = list(runpy.run_path(SCRIPT)["simulated_frames"]("unity"))
     for frame in frames[::50]:
         frame["position"] = None
-    lines = (json.dumps(frame, default=np.ndarray.tolist) for frame in frames)
-    monkeypatch.setattr(sys, "stdin", io.StringIO("\n".join(lines)))
+    lines = "\n".join(json.dumps(frame, default=np.ndarray.tolist) for frame in frames)
+    monkeypatch.setattr(sys, "stdin", io.StringIO(lines))
     assert greetings("unity", "--enrol", "grace") == ["Welcome, grace.", "Signature not recognised."]
+    monkeypatch.setattr(sys, "stdin", io.StringIO(""))
+    assert greetings("unity", "--enrol", "grace") == []

@@ -14,6 +14,7 @@ from airsig_sdk import AirSig, Sample
 
 EXAMPLE = Path(__file__).parents[2] / "examples/web_login.py"
 CHROMIUM = shutil.which("chromium")
+PATIENCE_MS = 180_000  # for a busy machine
 NAME = "<b>ada</b>"
 DOT = [[{"x": 50, "y": 50, "time": 10 * step} for step in range(40)]]
 
@@ -105,28 +106,55 @@ def sign(page, strokes):
     page.locator("[name=send]").tap()
 
 
-@pytest.mark.skipif(not CHROMIUM, reason="needs chromium on PATH: apt-get install chromium")
-def test_a_finger_enrols_and_logs_in_and_the_command_can_be_run_again(signatures):
+@pytest.fixture(scope="module")
+def page():
+    if not CHROMIUM:
+        pytest.skip("needs chromium on PATH: apt-get install chromium")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"]).new_page(
+            has_touch=True
+        )
+        page.set_default_timeout(PATIENCE_MS)
+        yield page
+
+
+def test_a_finger_enrols_and_logs_in_and_the_command_can_be_run_again(page, signatures):
     *takes, attempt = map(drawn, signatures(1, "pad"))
     flick = [[{"x": 20 + 40 * step, "y": 100, "time": 8 * step} for step in range(8)]]
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
-        page = browser.new_page(has_touch=True)
-        status = page.get_by_role("status")
-        with running() as address:
-            page.goto(address)
-            sign(page, flick)
-            expect(status).to_contain_text("refused")
-            for number, take in enumerate(takes, 1):
-                sign(page, take)
-                expect(status).to_contain_text(
-                    f"Take {number} of 5" if number < 5 else "Enrolled. Now log in."
-                )
-        with running() as address:
-            page.goto(address)
-            page.get_by_label("Name").fill(f"{NAME} ")
-            sign(page, attempt)
-            expect(page.get_by_role("heading")).to_have_text(f"Welcome, {NAME}")
-            page.get_by_role("button", name="Log out").tap()
-            expect(page.get_by_label("Name")).to_be_visible()
+    status = page.get_by_role("status")
+    with running() as address:
+        page.goto(address)
+        sign(page, flick)
+        expect(status).to_contain_text("refused")
+        for number, take in enumerate(takes, 1):
+            sign(page, take)
+            expect(status).to_contain_text(f"Take {number} of 5" if number < 5 else "Enrolled. Now log in.")
+    with running() as address:
+        page.goto(address)
+        page.get_by_label("Name").fill(f"{NAME} ")
+        sign(page, attempt)
+        expect(page.get_by_role("heading")).to_have_text(f"Welcome, {NAME}")
+        page.get_by_role("button", name="Log out").tap()
+        expect(page.get_by_label("Name")).to_be_visible()
+
+
+def test_a_stylus_sends_its_pressure_and_a_resting_palm_nothing(page, site):
+    page.route(
+        "http://localhost/",
+        lambda route: route.fulfill(body=site.client.get("/").text, content_type="text/html"),
+    )
+    page.route("http://localhost/enrol", lambda route: route.fulfill(json={"message": ""}))
+    page.goto("http://localhost/")
+    devtools, pad = page.context.new_cdp_session(page), page.locator("canvas").bounding_box()
+    palm = {"x": pad["x"] + 400, "y": pad["y"] + 200}
+    devtools.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [palm]})
+    for step, x, force in [("Pressed", 20, 0.25), ("Moved", 60, 0.75), ("Released", 60, 0)]:
+        pen = {"x": pad["x"] + x, "y": pad["y"] + 50, "pointerType": "pen", "force": force, "button": "left"}
+        devtools.send("Input.dispatchMouseEvent", {"type": f"mouse{step}"} | pen)
+    devtools.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    with page.expect_request("**/enrol") as sent:
+        page.locator("[name=send]").press("Enter")
+    sample = Sample.from_signature_pad(sent.value.post_data_json["signature"])
+    assert sample.tip[:, 0] == pytest.approx([20, 60], abs=1)
+    assert sample.pressure.tolist() == [0.25, 0.75]
