@@ -57,7 +57,7 @@ def read_picture(path: Path) -> Image:
 
 
 def still_views(frames: Iterable[StereoFrame], board: Chessboard, seconds: float) -> Iterator[BoardView]:
-    """A view of each new pose in which the board is still, so that eyes out of step see the same pose."""
+    """Yield each new pose of the board once it is still, so that unsynchronised eyes see the same pose."""
     kept: list[BoardView] = []
     before, end, next_look = None, None, -np.inf
     for frame in frames:

@@ -88,6 +88,10 @@ class Setup:
         return home() / "camera.json"
 
     @classmethod
+    def saved(cls) -> Setup | None:
+        return cls.load() if cls.path().is_file() else None
+
+    @classmethod
     def load(cls) -> Setup:
         if not cls.path().is_file():
             raise CameraError(HOW_TO_SET_UP)
@@ -129,7 +133,7 @@ class Setup:
         replace_file(self.path(), json.dumps(saved, indent=2).encode())
 
     def webcam(self) -> Webcam:
-        """The source of a setup that `is_webcam`, not yet open."""
+        """The `Webcam` source, not yet open. Only for a setup that `is_webcam`."""
         from airsig_sdk.capture.hand.webcam import Webcam
 
         return Webcam(*self.devices, size=self.size, fps=self.fps)

@@ -36,11 +36,11 @@ class LazySource:
 
     @property
     def modality(self) -> Modality:
-        """Of the samples to come. A source of two-number tips says so with a `modality` of its own."""
+        """The modality of the samples to come. A source is flat if its own `modality` attribute says so."""
         from airsig_sdk.capture.configuration import Setup
 
         if self._source is None and self._points is None:
-            return FLAT if Setup.path().is_file() and Setup.load().is_webcam else AIR
+            return FLAT if (setup := Setup.saved()) and setup.is_webcam else AIR
         return (
             FLAT if FLAT in (getattr(one, "modality", None) for one in (self._source, self._points)) else AIR
         )

@@ -1,4 +1,4 @@
-"""Who may use the studio: its own page, holding the token of this start."""
+"""Admits only requests from the studio's own page that carry the token made at start-up."""
 
 import secrets
 import threading
@@ -22,7 +22,11 @@ NO_TOKEN = "this page is not signed in: open the link that airsig studio printed
 
 
 class Access:
-    """The `ticket` buys the `token` once. It goes on a browser's command line, which other users can read."""
+    """The page sends `token` with every request.
+
+    Other users can read a browser's command line, so the link that opens one holds a `ticket` instead, which
+    can be exchanged for the token once.
+    """
 
     def __init__(self) -> None:
         self.token, self.ticket = secrets.token_urlsafe(32), secrets.token_urlsafe(32)

@@ -50,7 +50,7 @@ def _page_routes(api: Blueprint, bench: Workbench) -> None:
 
     @api.post("/status")
     def status() -> Json:
-        """A page asks this all the time. It also tells the camera what the page's form shows."""
+        """Polled by each page. The request carries the page's form, which labels the camera's next take."""
         camera = None
         if feed := bench.feeds.get(used_input()):
             camera = {"steering": feed.watchers.watch(page(), purpose())} | feed.status()
@@ -92,7 +92,7 @@ def _list_routes(api: Blueprint, bench: Workbench) -> None:
 
     @api.post("/users")
     def users() -> Json:
-        """Also the user whose name is typed, and whether the one whose signature is `shown` has gone."""
+        """The list of users, the row of the typed name, and whether the user `shown` was deleted."""
         used, name, shown = used_input(), typed_name(), field("shown", str)
         sdk, modality = bench.store(used), bench.modality(used)
         return user_list(sdk, field("search", str)) | {

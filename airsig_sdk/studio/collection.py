@@ -105,14 +105,14 @@ class Collection:
         }
 
     def _folder_of(self, writer: str) -> Path:
-        """Safe on any file system, and another for each name: its letters, then a digest of all of it."""
+        """The name's letters, which any file system allows, and a digest that keeps similar names apart."""
         digest = sha256(writer.encode()).hexdigest()[:10]
         letters = "".join(one if unicodedata.category(one)[0] in "LMN" else " " for one in folded(writer))
         words = "_".join(letters.split())[:32] or "writer"
         return next(self.folder.glob(f"*_{digest}/"), self.folder / f"{words}_{digest}")
 
     def _original_of(self, probe: Probe) -> Path | None:
-        """Among every writer's takes, since a video may be played again under another name."""
+        """The saved take that this copies, by any writer: a video may be replayed under another name."""
         files = list(self.folder.rglob("*.csv"))
         for path in set(files) - set(self._fingerprints):
             with suppress(AirSigError):  # a damaged file is for `airsig evaluate` to name

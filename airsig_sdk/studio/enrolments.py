@@ -17,8 +17,8 @@ _KEPT_FLAWS = (None, Flaw.DISAGREES, Flaw.OTHER_LAYOUT)  # the store keeps such 
 
 
 @dataclass
-class _Begun:
-    """`samples` are by the order of signing, and serve only to show which take is the odd one."""
+class _Unfinished:
+    """`samples` maps each take's number to the take, so that the page can show one that disagrees."""
 
     id: str
     replace: bool
@@ -26,11 +26,11 @@ class _Begun:
 
 
 class Enrolments:
-    """Of one store: one for each name and modality."""
+    """One store's unfinished enrolments: at most one for each name and modality."""
 
     def __init__(self, sdk: AirSig) -> None:
         self._sdk = sdk
-        self._begun: dict[tuple[str, Modality], _Begun] = {}
+        self._begun: dict[tuple[str, Modality], _Unfinished] = {}
         self._turn = threading.RLock()
 
     def add(self, name: str, sample: Sample, *, replace: bool) -> Json:
@@ -40,7 +40,7 @@ class Enrolments:
             expired = session is None and key in self._begun and bool(self._begun[key].samples)
             if session is None:
                 session = self._sdk.begin_enrolment(name, replace=replace)
-                self._begun[key] = _Begun(session.id, replace)
+                self._begun[key] = _Unfinished(session.id, replace)
             try:
                 progress = session.add(sample)
             except AlreadyEnrolledError:
@@ -59,7 +59,7 @@ class Enrolments:
             return answer | {"flaw": progress.flaw, "message": progress.message}
 
     def unfinished(self, modality: Modality) -> list[Json]:
-        """Each has `takes` so far, or None if they have expired."""
+        """List the enrolments under way. `takes` is the count so far, or None if they have expired."""
         with self._turn:
             return [
                 {

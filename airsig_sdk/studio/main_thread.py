@@ -21,7 +21,7 @@ class MainThread:
         return result.result()
 
     def serve(self) -> None:
-        """Until Ctrl-C."""
+        """Run jobs until Ctrl-C. Call it on the main thread."""
         while True:
             with suppress(Empty):
                 job, result = self._jobs.get(timeout=_WAKE_S)

@@ -32,13 +32,13 @@ def choice(name: str, choices: type[Choice]) -> Choice:
 
 
 def typed_name() -> str:
-    """Without the spaces around it, which nobody can see. It may be empty."""
+    """The name in the form, trimmed of spaces that nobody could see. It may be empty."""
     name = field("name", str).strip()
     return name and normal_name(name)
 
 
 def listed_user() -> str:
-    """Exactly as it is stored: an app may have enrolled a name with spaces around it."""
+    """A name from the list of users. It is not trimmed, as an app may have enrolled one with spaces."""
     return normal_name(field("user", str))
 
 

@@ -1,5 +1,6 @@
-"""The studio as a server on this machine alone."""
+"""The studio's web server, which only this machine can reach."""
 
+import logging
 import mimetypes
 import threading
 from collections.abc import Iterator
@@ -36,10 +37,11 @@ def create_app(bench: Workbench, access: Access) -> Flask:
 
 
 class Server:
-    """Listens once it is made, and answers within `answering()`. It keeps no log of requests."""
+    """Opens its port when created, and serves inside `with server.answering()`. Requests are not logged."""
 
     def __init__(self, bench: Workbench, port: int) -> None:
         self._access = Access()
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
         try:
             self._server = waitress.create_server(
                 create_app(bench, self._access),
@@ -58,7 +60,7 @@ class Server:
 
     @contextmanager
     def answering(self) -> Iterator[None]:
-        """On other threads, which leaves the main one free to open cameras."""
+        """Serve on other threads, which leaves the main one free to open cameras."""
         threading.Thread(target=self._server.run, daemon=True).start()
         try:
             yield

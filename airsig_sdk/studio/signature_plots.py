@@ -20,7 +20,7 @@ _SMOOTHING = np.hanning(9)
 
 
 def figure(sample: Sample) -> Json:
-    """The track that matching sees, in its own radii: `tip`, `tail` or None, and where it is `lifted`."""
+    """The preprocessed track, centred and scaled to a radius of 1, as lists that the page can draw."""
     track = _doubled(preprocess(sample).track)
     tip = track[TIP].T - track[TIP].mean(axis=1)
     tip /= np.sqrt((tip**2).sum(axis=1).mean()) or 1.0
@@ -33,7 +33,10 @@ def figure(sample: Sample) -> Json:
 
 
 def comparison(sample: Sample, template: Template, probe: Frames) -> Json:
-    """With the nearest `reference`, and each point's `departure`: 1 is as far as the user's own takes lie."""
+    """The sample's figure, the nearest `reference`, and each point's `departure` from that reference.
+
+    A departure of 1 is the mean distance between the user's own takes.
+    """
     nearest = int(np.argmin([costs(probe, reference).sum() for reference in template.references]))
     path, distances, _ = align(probe, template.references[nearest])
     apart = np.bincount(path[:, 0], distances) / np.bincount(path[:, 0])
@@ -47,7 +50,7 @@ def comparison(sample: Sample, template: Template, probe: Frames) -> Json:
 
 
 def _doubled(track: Floats) -> Floats:
-    """With a point on the curve between each two, so that a fast stroke is not drawn with corners."""
+    """Add a point on the curve between each two, so that a fast stroke is not drawn with corners."""
     frames = np.arange(2 * track.shape[1] - 1)
     return make_interp_spline(frames[::2], track, axis=1)(frames)
 

@@ -40,7 +40,7 @@ class TakeQueue:
                 del self._unsigned[min(self._unsigned)]
 
     def finish(self, number: int, sample: Sample, name: str) -> Future[None]:
-        """`name` counts only for a take that began without one."""
+        """Queue the signature of a take that was begun. `name` is used only if it began without one."""
         with self._turn:
             if (take := self._unsigned.pop(number, None)) is None:
                 raise UsageError("that take is over: clear the pad, and sign again")
@@ -67,7 +67,7 @@ class TakeQueue:
             self._outcomes.append((self._count, take, outcome))
 
     def news(self, page: str, used: Input, seen: int) -> Json:
-        """For one page: the held takes of its input, and the outcomes since it had `seen` so many."""
+        """The held takes of a page's input, and its outcomes numbered above `seen`."""
         with self._turn:
             outcomes = [
                 outcome | {"take": asdict(take)}

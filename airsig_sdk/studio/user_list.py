@@ -22,7 +22,7 @@ def user_list(sdk: AirSig, search: str) -> Json:
 
 
 def user_row(sdk: AirSig, name: str) -> Json | None:
-    """None if nobody has the name."""
+    """What the page lists for a user, or None if nobody has the name."""
     with suppress(StoreError):  # a damaged user can still be listed and deleted
         if (user := sdk.user(name)) is None:
             return None
@@ -39,11 +39,11 @@ def user_row(sdk: AirSig, name: str) -> Json | None:
 
 
 def folded(text: str) -> str:
-    """Without case, accents or spare spaces."""
+    """The text without case, accents or spare spaces, for searching."""
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text).casefold())
     return " ".join(unicodedata.normalize("NFC", bare).split())
 
 
 def seconds(wait: float) -> int | None:
-    """None for a lock that only an operator can end: JSON has no infinity."""
+    """A wait in whole seconds, or None if it is endless, since JSON has no infinity."""
     return None if math.isinf(wait) else math.ceil(wait)

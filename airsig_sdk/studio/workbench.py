@@ -55,7 +55,7 @@ class Workbench:
         self._warm_up = threading.Thread(target=practice.warm_up, daemon=True)
 
     def start_warming_up(self) -> None:
-        """Let a new installation compile while someone draws."""
+        """Compile in the background, so that a new installation is ready by the end of the first take."""
         self._warm_up.start()
 
     @property
@@ -72,11 +72,11 @@ class Workbench:
         return self._collections[WEBCAM_FOLDER if (modality or self.modality(used)) is FLAT else used]
 
     def modality(self, used: Input) -> Modality:
-        """Of the takes that an input gives now."""
+        """The modality of the takes that an input gives now."""
         if feed := self.feeds.get(used):
             return feed.modality
         if used is Input.CAMERA:
-            return AIR if Setup.path().is_file() and not Setup.load().is_webcam else FLAT
+            return AIR if (setup := Setup.saved()) and not setup.is_webcam else FLAT
         return PAD if used is Input.PAD else AIR
 
     def report(self, used: Input) -> str:

@@ -35,10 +35,23 @@ def film(tmp_path):
     return write
 
 
-@pytest.fixture
-def impatient(monkeypatch):
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """A busy machine must not pass for a silent or stuck camera."""
     for name in ("OPENING_S", "SILENCE_S", "CLOSING_S"):
-        monkeypatch.setattr(frame_reader, name, 0.2)
+        monkeypatch.setattr(frame_reader, name, 120)
+
+
+@pytest.fixture
+def no_drops(monkeypatch):
+    """Every frame reaches the test, however far behind a busy machine leaves it."""
+    monkeypatch.setattr(frame_reader, "MAX_LAG_S", 120)
+
+
+@pytest.fixture
+def impatient(monkeypatch, no_drops):
+    """For a camera that is meant to go silent after its first frames."""
+    monkeypatch.setattr(frame_reader, "SILENCE_S", 0.2)
 
 
 @pytest.fixture

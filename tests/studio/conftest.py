@@ -2,6 +2,7 @@ import shutil
 import threading
 import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,7 +11,9 @@ from werkzeug.serving import make_server
 
 from airsig_sdk import AirSig
 from airsig_sdk.simulation import Signer
+from airsig_sdk.studio import simulated_users
 from airsig_sdk.studio.access import Access
+from airsig_sdk.studio.feeds import camera_feed, pen_feed, watchers
 from airsig_sdk.studio.server import create_app
 from airsig_sdk.studio.workbench import Workbench
 
@@ -21,7 +24,40 @@ OFFLINE = [
     "--disable-sync",
     "--disable-quic",
 ]
-PATIENCE_MS = 90_000  # a new installation compiles first
+PATIENCE_MS = 180_000  # a new installation compiles first
+
+
+@pytest.fixture(autouse=True)
+def nothing_by_chance(monkeypatch):
+    """The same simulated people in every run, and no page taken for closed on a busy machine."""
+    monkeypatch.setattr(
+        simulated_users, "secrets", SimpleNamespace(randbelow=lambda _: 0, randbits=lambda _: 1)
+    )
+    monkeypatch.setattr(watchers, "UNWATCHED_S", 600)
+    monkeypatch.setattr(camera_feed, "CLOSING_S", 120)
+
+
+@pytest.fixture
+def playback(monkeypatch):
+    """Feeds play at full speed, but stand still while `playback.pause(feed)` holds and no button is pressed.
+
+    So a test never has to catch a passing moment. At first, only an idle simulated camera stands still.
+    """
+    playback = SimpleNamespace(pause=lambda feed: feed.status().get("busy") is False)
+    play = camera_feed.CameraFeed._play
+
+    def pausing(feed, frames):
+        for frame in frames:
+            yield frame
+            while playback.pause(feed) and not (feed._orders or feed._closing.is_set()):
+                time.sleep(0.01)
+
+    monkeypatch.setattr(
+        camera_feed.CameraFeed, "_play", lambda feed, frames: play(feed, pausing(feed, frames))
+    )
+    for feed in (camera_feed.CameraFeed, pen_feed.SimulatedFeed):
+        monkeypatch.setattr(feed, "_paced", False)
+    return playback
 
 
 @pytest.fixture

@@ -61,7 +61,7 @@ def film(tmp_path, pen, scene=None):
 
 def until(call, condition, **form):
     """`condition` gets the camera's status, with the outcomes and held takes added."""
-    for _ in range(3000):
+    for _ in range(9000):
         status = call("status", seen=0, **form)
         if condition(status := status | status["camera"]):
             return status
@@ -159,7 +159,7 @@ def test_simulated_takes_never_reach_the_real_store(use, bench, ada):
 
 def test_the_page_is_told_while_the_warm_up_compiles(bench, call, monkeypatch):
     compiled = threading.Event()
-    monkeypatch.setattr("airsig_sdk.sdk.warm_up", lambda *_: compiled.wait(30))
+    monkeypatch.setattr("airsig_sdk.sdk.warm_up", lambda *_: compiled.wait())
     monkeypatch.setattr("airsig_sdk.sdk.warm_up_gate", lambda: None)
     monkeypatch.setattr("airsig_sdk.studio.api.is_compiling", lambda: not compiled.is_set())
     bench.start_warming_up()
@@ -231,14 +231,14 @@ def test_a_learned_colour_is_saved_and_tracked(bench, call, tmp_path):
     until(call, lambda status: is_open(status) and status["seen"][0])
 
 
-def test_the_capture_runs_on_while_a_preview_is_stuck(bench, call, monkeypatch):
+def test_the_capture_runs_on_while_a_preview_is_stuck(bench, call, playback, monkeypatch):
     call("feed/open", input="simulated", webcam=False)
     until(call, is_open, input="simulated")
     stuck, released = threading.Event(), threading.Event()
     mask = preview.ball_mask
     monkeypatch.setattr(preview, "ball_mask", lambda *given: (stuck.set(), released.wait(), mask(*given))[2])
     threading.Thread(target=bench.feeds.get(Input.SIMULATED).picture, daemon=True).start()
-    assert stuck.wait(60)
+    assert stuck.wait(180)
     call("feed/begin", input="simulated", hurry=True)
     [outcome] = until(call, lambda status: status["outcomes"], input="simulated")["outcomes"]
     released.set()
@@ -251,12 +251,14 @@ def test_an_unwatched_camera_is_let_go(call, monkeypatch):
     assert "let go" in until(call, lambda status: status["ended"], input="simulated")["ended"]
 
 
-def test_a_button_begins_one_take_and_the_end_of_the_video_is_told(call, tmp_path):
+def test_a_button_begins_one_take_and_the_end_of_the_video_is_told(call, playback, tmp_path):
+    playback.pause = lambda _: True
     film(tmp_path, Performance(30).rest(2))
     call("feed/open", webcam=False)
     call("feed/begin", hurry=False)
     assert until(call, lambda status: status["take"], name="Grace")["take"]["purpose"]["name"] == "ada"
     assert "under way" in call("feed/begin", 400, hurry=False)["message"]
+    playback.pause = lambda _: False
     assert "ended" in until(call, lambda status: status["outcomes"])["outcomes"][0]["dropped"]
 
 

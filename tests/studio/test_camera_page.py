@@ -15,7 +15,6 @@ from airsig_sdk.simulation.performance import hands_free_stream
 from airsig_sdk.simulation.scene import Scene
 from airsig_sdk.studio import simulated_users
 from airsig_sdk.studio.feeds import open_feeds
-from airsig_sdk.studio.feeds.camera_feed import CameraFeed
 from airsig_sdk.studio.takes import Input, Role
 
 from ..hand_footage import background, cutout
@@ -37,35 +36,36 @@ def act(page, role):
     button.press("Enter")
 
 
-def hurry(monkeypatch):
-    """Play the rest of every recording as fast as the machine can."""
-    for feed in (CameraFeed, open_feeds.SimulatedFeed):
-        monkeypatch.setattr(
-            feed, "_paced", property(lambda feed: feed.input is Input.SIMULATED and not feed.status()["busy"])
-        )
+def is_idle(feed):
+    return feed.status().get("busy") is False
 
 
-def test_a_take_outlives_a_new_name_a_new_task_and_a_second_tab(open_tab, bench, monkeypatch):
+def is_recording(feed):
+    return feed.status()["state"] == "recording"
+
+
+def test_a_take_outlives_a_new_name_a_new_task_and_a_second_tab(open_tab, bench, playback):
+    playback.pause = lambda feed: is_idle(feed) or is_recording(feed)
     page, other = open_tab(), open_tab(400, 600)
     for tab in (page, other):  # as in the background, where no pictures are fetched
         tab.evaluate("() => Object.defineProperty(document, 'hidden', {value: true}) && 0")
     choose(page, "Simulated camera", "Collect")
     page.get_by_label("Name").fill("ada")
     act(page, "Owner")
-    expect(page.locator("#headline")).to_have_text("Signing…")
+    expect(page.locator("#gate")).to_have_text("recording")
     page.keyboard.press("Escape")
     expect(page.locator("#detail")).to_contain_text(
         "Nothing was kept of a genuine take by ada. It was cancelled"
     )
 
     act(page, "Owner")
-    expect(page.locator("#headline")).to_have_text("Signing…")
+    expect(page.locator("#gate")).to_have_text("recording")
     page.get_by_label("Name").fill("Grace")
     choose(page, "Verify")
     expect(page.locator("#bound")).to_contain_text("This stays a genuine take by ada")
     choose(other, "Simulated camera")
     expect(other.get_by_text("Another tab has this camera")).to_be_visible()
-    hurry(monkeypatch)
+    playback.pause = is_idle
     expect(page.locator("#headline")).to_have_text("Saved a genuine take by ada")
     writers = bench.collection(Input.SIMULATED).summary()["writers"]
     assert writers == [{"name": "ada", "genuine": 1, "forgeries": 0}]
@@ -74,10 +74,10 @@ def test_a_take_outlives_a_new_name_a_new_task_and_a_second_tab(open_tab, bench,
 
 
 def test_an_accepted_forger_is_an_error_and_no_verdict_stays_for_the_next_signer(
-    page, bench, monkeypatch, ada
+    page, bench, playback, monkeypatch, ada
 ):
     bench.store(Input.SIMULATED).enrol("ada", ada[:5])
-    monkeypatch.setattr(simulated_users.Cast, "signature", lambda *_: ada[5])  # a perfect forger
+    monkeypatch.setattr(simulated_users.SimulatedUsers, "signature", lambda *_: ada[5])  # a perfect forger
     page.keyboard.type("ada")
     page.keyboard.press("Shift+Tab")
     page.keyboard.press("ArrowRight")
@@ -96,7 +96,7 @@ def test_an_accepted_forger_is_an_error_and_no_verdict_stays_for_the_next_signer
     page.set_viewport_size({"width": 320, "height": 640})
     assert page.evaluate("() => document.documentElement.scrollWidth") == 320
 
-    page.get_by_label("Fast").press("Space")
+    playback.pause = lambda feed: is_idle(feed) or is_recording(feed)
     act(page, "Stranger")
     expect(page.locator("#headline")).to_have_text("Signing…")
     expect(page.locator("#scores")).to_be_hidden()
@@ -135,10 +135,11 @@ def test_with_no_camera_the_webcam_is_offered_and_one_that_fails_is_not_saved(pa
     assert not Setup.path().exists()
 
 
-def test_a_finger_signs_before_a_mirrored_webcam(page, bench, monkeypatch, tmp_path, real_data):
+def test_a_finger_signs_before_a_mirrored_webcam(page, playback, monkeypatch, tmp_path, real_data):
+    playback.pause = lambda feed: feed.status()["seen"][0]
     wall = background().copy()
     wall[:, :40] = (255, 0, 0)
-    signature = simulated_users.Cast().signature("ada", Role.OWNER)
+    signature = simulated_users.SimulatedUsers().signature("ada", Role.OWNER)
     filming = Compositor(cutout(real_data), wall, fps=15)
     filming.write(video := tmp_path / "hand.avi", filming.pictures(hands_free_stream([signature], "square")))
     monkeypatch.setattr(open_feeds, "FIRST_WEBCAM", Setup(CameraKind.WEBCAM, (str(video),)))
@@ -151,10 +152,11 @@ def test_a_finger_signs_before_a_mirrored_webcam(page, bench, monkeypatch, tmp_p
     )
     assert right[:3] == pytest.approx([0, 0, 255], abs=25)
 
+    playback.pause = is_recording
     expect(page.locator("#gate")).to_have_text("recording")
     page.get_by_role("button", name="Start without the gesture").dispatch_event("click")
-    hurry(monkeypatch)
     page.get_by_label("Name").fill("ada")
+    playback.pause = lambda _: False
     expect(page.locator("#headline")).to_have_text("Who signed this?")
     page.get_by_role("button", name="Use it", exact=True).click()
     expect(page.locator("#headline")).to_have_text("Saved a genuine take by ada")

@@ -47,7 +47,7 @@ class LiveCamera(ABC, Generic[Frame]):
 
     @abstractmethod
     def _start(self) -> Iterator[Frame]:
-        """Add to `_readers`, and return endless frames: not from a generator, which one error would end."""
+        """Open the `_readers` and iterate their frames. A generator will not do, as one error ends it."""
 
     def _check_first(self, frame: Frame) -> None:
         """Raise if the camera's first frame shows that it cannot be used."""

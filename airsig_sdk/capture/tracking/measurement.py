@@ -24,7 +24,7 @@ class Measurement:
 
 
 class LengthConstraint(NamedTuple):
-    """A ball must lie `length_m` from the other ball's `point`. `offset` is the last step from that to it."""
+    """A ball must lie `length_m` from the other ball's `point`. `offset` was last between them."""
 
     point: Floats
     length_m: float

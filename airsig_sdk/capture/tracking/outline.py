@@ -43,7 +43,9 @@ def fit_outline(
     colour: ColourRange,
     cover: Disc,
 ) -> tuple[float, float, float, float, float, float, float, float]:
-    """An `Outline`'s first fields. If `sized`, the guess's radius is trusted. `cover` hides part of the ball.
+    """Fit an outline, and return the first fields of an `Outline`.
+
+    If `sized`, the guess's radius is trusted. `cover` hides part of the ball.
 
     `slant` is the direction in which perspective stretches a sphere here, and by what share.
     """

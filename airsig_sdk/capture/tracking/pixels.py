@@ -16,7 +16,7 @@ ColourRange = tuple[float, float, float, float]
 
 
 def compile_once(function: Any, *example: Any) -> None:
-    """Compile now, so that no frame waits, and once for whole, halved and read-only pictures alike."""
+    """Compile now, so that no frame waits, for an array type that fits any slice of a picture."""
     picture = types.Array(types.uint8, 3, "A", readonly=True)
     function.compile(tuple(picture if value is NO_IMAGE else typeof(value) for value in example))
     function.disable_compile()

@@ -1,4 +1,4 @@
-"""Projection frames in, the pen's tip and tail out."""
+"""Tracks the pen live, one stereo frame at a time."""
 
 import math
 

@@ -9,7 +9,7 @@ from airsig_sdk.studio.feeds.camera_feed import Caller, CameraFeed
 from airsig_sdk.studio.feeds.pen_feed import PenFeed, SimulatedFeed
 from airsig_sdk.studio.feeds.watchers import Watchers
 from airsig_sdk.studio.feeds.webcam_feed import WebcamFeed
-from airsig_sdk.studio.simulated_users import Cast
+from airsig_sdk.studio.simulated_users import SimulatedUsers
 from airsig_sdk.studio.take_queue import TakeQueue
 from airsig_sdk.studio.takes import Input, Purpose
 
@@ -23,7 +23,7 @@ class NoCameraError(UsageError):
 class OpenFeeds:
     def __init__(self, queue: TakeQueue, start: str, on_main_thread: Caller) -> None:
         self._queue, self._start, self._on_main_thread = queue, start, on_main_thread
-        self._cast = Cast()
+        self._users = SimulatedUsers()
         self._feeds: dict[Input, CameraFeed] = {}
         self._turn = threading.Lock()
 
@@ -34,7 +34,7 @@ class OpenFeeds:
                 feed.watchers.watch(page, purpose)
                 return
             self._feeds.pop(wanted, None)
-            feed = self._made(wanted, Watchers(page, purpose), webcam=webcam)
+            feed = self._new_feed(wanted, Watchers(page, purpose), webcam=webcam)
             feed.start(self._on_main_thread if wanted is Input.CAMERA else lambda job: job())
             self._feeds[wanted] = feed
 
@@ -45,15 +45,14 @@ class OpenFeeds:
         for feed in list(self._feeds.values()):
             feed.close()
 
-    def _made(self, wanted: Input, watchers: Watchers, *, webcam: bool) -> CameraFeed:
+    def _new_feed(self, wanted: Input, watchers: Watchers, *, webcam: bool) -> CameraFeed:
         common = self._queue, self._start, watchers
         if wanted is Input.PAD:
             raise UsageError("the pad has no camera")
         if wanted is Input.SIMULATED:
-            return SimulatedFeed(self._cast, *common)
-        if not (saved := Setup.path().is_file()) and not webcam:
+            return SimulatedFeed(self._users, *common)
+        if not (setup := Setup.saved() or (FIRST_WEBCAM if webcam else None)):
             raise NoCameraError("no camera is set up yet")
-        setup = Setup.load() if saved else FIRST_WEBCAM
         if setup.is_webcam:
             return WebcamFeed(setup, *common)
         return PenFeed(setup.camera(), setup.colours, *common)

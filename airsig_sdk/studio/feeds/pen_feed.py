@@ -15,7 +15,7 @@ from airsig_sdk.studio.feeds.camera_feed import CameraFeed, TrackedFrame
 from airsig_sdk.studio.feeds.preview import BallName, Preview
 from airsig_sdk.studio.feeds.watchers import Watchers
 from airsig_sdk.studio.signature_plots import Json
-from airsig_sdk.studio.simulated_users import Cast, Stage
+from airsig_sdk.studio.simulated_users import SimulatedPen, SimulatedUsers
 from airsig_sdk.studio.take_queue import TakeQueue
 from airsig_sdk.studio.takes import Input, Purpose, Take
 
@@ -36,7 +36,7 @@ class PenFeed(CameraFeed):
         self.use_colours(self._preview.learned(ball, picture, x, y))
 
     def use_colours(self, colours: BallColours) -> None:
-        """The real camera's are saved, for every app that opens it."""
+        """Track these colours. For a real camera they are also saved, for every app that opens it."""
         self._require_idle()
         if self.input is Input.CAMERA:
             replace(Setup.load(), colours=colours).save()
@@ -60,37 +60,37 @@ class SimulatedFeed(PenFeed):
 
     input = Input.SIMULATED
 
-    def __init__(self, cast: Cast, queue: TakeQueue, start: str, watchers: Watchers) -> None:
-        self._cast, self._stage, self._hurry = cast, Stage(start), False
-        super().__init__(self._stage.camera(), BallColours(), queue, start, watchers)
+    def __init__(self, users: SimulatedUsers, queue: TakeQueue, start: str, watchers: Watchers) -> None:
+        self._users, self._pen, self._hurry = users, SimulatedPen(start), False
+        super().__init__(self._pen.camera(), BallColours(), queue, start, watchers)
 
     def status(self) -> Json:
-        return super().status() | {"busy": self._stage.busy}
+        return super().status() | {"busy": self._pen.busy}
 
     def begin(self, page: str, purpose: Purpose, *, hurry: bool) -> None:
-        def cue() -> None:
+        def sign() -> None:
             if self._take is None:  # else this was a second click
                 self._take, self._hurry = Take(self.input, purpose, page), hurry
-                self._stage.cue(signature)
+                self._pen.sign(signature)
 
         self._require_idle()
         if not purpose.name:
             raise UsageError("type a name first: it picks the simulated person")
-        signature = self._cast.signature(purpose.name, purpose.role)
-        self._orders.append(cue)
+        signature = self._users.signature(purpose.name, purpose.role)
+        self._orders.append(sign)
 
     @property
     def _paced(self) -> bool:
-        return not (self._hurry and self._stage.busy)
+        return not (self._hurry and self._pen.busy)
 
     def _follow(self, frame: TrackedFrame) -> None:
         super()._follow(frame)
-        if self._take and not self._stage.busy:
+        if self._take and not self._pen.busy:
             self._drop("the camera missed the start command or the signature")
 
     def _armed_take(self) -> Take | None:
         return self._take
 
     def _drop(self, why: str) -> None:
-        self._stage.stop()
+        self._pen.stop()
         super()._drop(why)

@@ -21,7 +21,7 @@ class Watchers:
         return time.perf_counter() < self._until
 
     def watch(self, page: str, purpose: Purpose, *, take_over: bool = False) -> bool:
-        """Say whether this page steers."""
+        """Note that this page is watching, and return whether it steers."""
         with self._turn:
             now = time.perf_counter()
             self._until = now + UNWATCHED_S

@@ -18,7 +18,7 @@ WIDTH = 640
 class WebcamFeed(CameraFeed):
     """The picture and the trail are mirrored, and the trail is in shares of the picture's width and height.
 
-    Only the newest frame is in memory. If no camera is saved, `setup` is, once it has given a picture.
+    Only the newest frame is in memory. If no camera is saved yet, this one is saved at its first picture.
     """
 
     modality = FLAT

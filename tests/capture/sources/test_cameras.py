@@ -1,5 +1,4 @@
 import os
-import sys
 import threading
 import time
 from itertools import count, islice
@@ -55,43 +54,45 @@ def test_the_wrong_device_is_named_and_released(plug, conf):
 
 
 @pytest.mark.parametrize("fault", ["fails", "blocks", "repeats"])
-def test_a_camera_that_goes_silent_is_an_error(plug, conf, impatient, fault):
+def test_a_camera_that_goes_silent_is_an_error(plug, conf, impatient, monkeypatch, fault):
     released = threading.Event()
 
     def picture(n):
         if n == 3 and fault == "blocks":
-            released.wait(10)
+            released.wait()
         if n == 3 and fault == "repeats":
             device.clock = lambda stamp=time.monotonic(): stamp  # noqa: B008
         return None if n >= 3 and fault == "fails" else BOTH
 
     device = plug(0, picture)
+    monkeypatch.setattr(frame_reader, "CLOSING_S", 0.2)
     with pytest.raises(CameraError, match="camera 0 sent no picture"), SideBySideCamera(conf) as camera:
         list(islice(camera, 20))
     released.set()
 
 
-@pytest.mark.parametrize("clock", [time.monotonic, lambda: 0])
+@pytest.mark.parametrize("clock", [time.perf_counter, lambda: 0])
 def test_after_a_pause_no_buffered_frame_is_handed_over(plug, conf, clock):
-    plug(0, lambda n: BOTH, clock=clock)
+    filmed_at = []
+    plug(0, lambda n: filmed_at.append(time.perf_counter()) or BOTH, clock=clock)
     with SideBySideCamera(conf) as camera:
         frames = iter(camera)
         next(frames)
         time.sleep(frame_reader.MAX_LAG_S + 0.05)
-        resumed = time.monotonic()
-        assert next(frames).t > resumed - frame_reader.MAX_LAG_S / 2
+        newest = filmed_at[-1]
+        assert next(frames).t >= newest
 
 
-def test_a_coarse_monotonic_clock_loses_no_frames(plug, conf, monkeypatch):
+def test_a_coarse_monotonic_clock_loses_no_frames(plug, conf, no_drops, monkeypatch):
     monkeypatch.setattr(time, "monotonic", lambda: time.perf_counter() // (1 / 64) / 64)
     plug(0, lambda n: np.full_like(BOTH, n % 256), step=0.004, clock=lambda: 0)
     with SideBySideCamera(conf) as camera:
         numbers = [int(frame.left[0, 0, 0]) for frame in islice(camera, 20)]
-    assert set(np.diff(numbers)) == {1}
+    assert numbers == list(range(1, 21))
 
 
 def test_windows_is_spared_its_slow_settings(plug, conf, monkeypatch):
-    monkeypatch.setattr(sys, "platform", "win32")
+    monkeypatch.setattr(usb_device, "sys", SimpleNamespace(platform="win32"))
     device = plug(0, lambda n: BOTH)
     with SideBySideCamera(conf):
         assert cv2.CAP_PROP_FOURCC not in device.settings
@@ -99,7 +100,7 @@ def test_windows_is_spared_its_slow_settings(plug, conf, monkeypatch):
 
 
 def test_macos_asks_on_the_calling_thread_and_waits_for_the_answer(plug, conf, monkeypatch):
-    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(usb_device, "sys", SimpleNamespace(platform="darwin"))
     monkeypatch.setattr(usb_device, "PERMISSION_RETRY_S", 0.01)
     threading.Timer(0.1, plug, (0, lambda n: BOTH)).start()
     with SideBySideCamera(conf) as camera:

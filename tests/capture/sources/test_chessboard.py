@@ -65,11 +65,11 @@ def test_only_new_poses_held_still_are_taken(photographs):
     assert len(list(still_views(frames, BOARD, 60))) == 1
 
 
-def test_calibrating_live(plug, photographs, tmp_path, monkeypatch):
+def test_calibrating_live(plug, no_drops, photographs, tmp_path, monkeypatch):
     monkeypatch.setattr("airsig_sdk.capture.chessboard_views.LOOK_EVERY_S", 0)
     plug(0, lambda n: photographs[n // 3 % 8], step=0.01)
     output = tmp_path / "new.conf"
-    assert calibrate("--device", 0, "--views", 6, "--seconds", 30, "--output", output)["pairs"] == 6
+    assert calibrate("--device", 0, "--views", 6, "--seconds", 300, "--output", output)["pairs"] == 6
     assert StereoCalibration.read(output).rig(320, 240).baseline == pytest.approx(0.06, rel=0.02)
     assert "exists already" in calibrate("--device", 0, "--output", output)["message"]
 

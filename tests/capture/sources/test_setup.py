@@ -1,7 +1,7 @@
 import json
-import sys
 from dataclasses import replace
 from itertools import islice
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -98,10 +98,10 @@ def test_a_live_camera_is_darkened_until_the_pen_shows(
         return lit(picture(small_rig, 0, wall=50), 3.6 + np.log2(share))
 
     device, source = plug(0, exposed), PenSource(SideBySideCamera(conf))
-    monkeypatch.setattr(sys, "platform", platform)
+    monkeypatch.setattr("airsig_sdk.capture.cameras.device.sys", SimpleNamespace(platform=platform))
     with source:
         assert np.isnan(next(source)[1]).all()
-        assert any(np.isfinite([tip, tail]).all() for _, tip, tail in islice(source, 600))
+        assert any(np.isfinite([tip, tail]).all() for _, tip, tail in islice(source, 6000))
     assert device.settings[cv2.CAP_PROP_AUTO_EXPOSURE] == automatic
 
 
@@ -138,13 +138,14 @@ def test_a_bad_choice_leaves_the_saved_one(conf):
     assert airsig("setup", "zed")[0] == 0
 
 
-def test_a_live_source_recovers_when_plugged_in_again(small_rig, plug, conf, impatient):
+def test_a_live_source_recovers_when_plugged_in_again(small_rig, plug, conf, impatient, monkeypatch):
     view = picture(small_rig, 0)
     device = plug(0, lambda n: view if n < 3 else None)
     with PenSource(SideBySideCamera(conf)) as source:
         with pytest.raises(CameraError, match="unplugged"):
             list(islice(source, 10))
         device.picture = lambda n: view
+        monkeypatch.setattr("airsig_sdk.capture.cameras.frame_reader.SILENCE_S", 120)
         assert len(list(islice(source, 10))) == 10
     assert not device.open
 

@@ -152,7 +152,9 @@ def test_replay_skips_corrupted_frames_keeps_warned_ones_and_ends(sl, svo, stamp
         ("SUCCESS", "CAMERA_REBOOTING", "sent no picture"),
     ],
 )
-def test_faults_are_explained(sl, impatient, opening, then, cause):
+def test_faults_are_explained(sl, request, opening, then, cause):
+    if cause == "sent no picture":
+        request.getfixturevalue("impatient")
     sl.opening, sl.grabs = opening, chain(["SUCCESS"] * 3, repeat(then))
     with pytest.raises(CameraError, match=cause), ZedCamera() as camera:
         list(islice(camera, 20))
