@@ -26,7 +26,7 @@ def read_writers(folder: Path) -> list[Writer]:
     names = {path.name.lower() for path in folders}
     if any(SVC_NAME.fullmatch(file.name) for file in files):
         if mixed := [path for path in folders if recordings(path)]:
-            raise FormatError(f"{folder} holds both SVC 2004 files and the folder {mixed[0].name}: part them")
+            raise FormatError(f"{folder} holds both SVC 2004 files and the folder {mixed[0].name}: move one")
         writers = _svc(files)
     elif "train" in names and names & {*T3AAS_GENUINE[1:], T3AAS_FORGERIES}:
         writers = _t3aas(folders)
@@ -37,7 +37,7 @@ def read_writers(folder: Path) -> list[Writer]:
     elif _holds_digits(folders):
         writers = _digits(folder)
     else:
-        writers = [_own(path) for path in folders]
+        writers = [_writer(path) for path in folders]
         if not any(writer.genuine for writer in writers):
             writers = _symbols(files)
     if not any(writer.genuine for writer in writers):
@@ -65,13 +65,13 @@ def _digits(folder: Path) -> list[Writer]:
 
 
 def _holds_digits(folders: list[Path]) -> bool:
-    """Only with all ten digits: `1-01.csv` and `2-01.csv` alone may be a user's sittings."""
+    """Whether all ten digits appear in file names. `1-01.csv` and `2-01.csv` alone may be sittings."""
     found = (_DIGIT_NAME.fullmatch(file.name) for folder in folders for file in recordings(folder))
     return len({match[1] for match in found if match}) == 10
 
 
-def _own(folder: Path) -> Writer:
-    """Any subfolders but the forgeries are sittings, which follow the takes that lie in `folder` itself."""
+def _writer(folder: Path) -> Writer:
+    """Read one writer's folder. Its own files come first, then each subfolder as a later sitting."""
     inner = subfolders(folder)
     forged = [path for path in inner if _FORGERIES.fullmatch(path.name)]
     sittings = [path for path in inner if path not in forged]

@@ -1,4 +1,4 @@
-"""An in-air take as if made on another day: standing elsewhere, before another camera."""
+"""Changes in-air takes to simulate another position, another camera or a webcam."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -37,7 +37,7 @@ def moved(sample: Sample, rng: Generator) -> Sample:
 
 
 def before_webcams(writers: Sequence[Writer], rng: Generator) -> list[Writer]:
-    """Each writer has a camera of their own, which their impostors use too."""
+    """Flatten every take. Each writer has a simulated webcam of their own, which their forgers use too."""
     return [writer.changed(webcam(rng)) for writer in writers]
 
 

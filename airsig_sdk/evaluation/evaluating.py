@@ -1,4 +1,4 @@
-"""A folder of recordings in, figures out."""
+"""Measures error rates on a folder of recordings."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -21,7 +21,7 @@ from airsig_sdk.modality import AIR
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`figures` is by number of references. `notes` are what a reader of the figures must know."""
+    """`figures` has an entry for each number of references. `notes` are the caveats that go with them."""
 
     dataset: Dataset
     layout: Layout
@@ -67,8 +67,9 @@ def evaluate(
     log_ins: bool = False,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Evaluation:
-    """`model` is as for `Matcher`, or `dtw`, or a run of `airsig train`, which is cross-validated.
+    """Measure error rates on a data set or its folder.
 
+    `model` is as for `Matcher`, or `dtw`, or a run of `airsig train`, which is cross-validated.
     With `log_ins`, the takes also go through `AirSig` in the order written.
     """
     dataset, protocol = data if isinstance(data, Dataset) else Dataset.read(data), protocol or Protocol()
@@ -88,8 +89,7 @@ def evaluate(
     }
     if not found:
         raise UsageError(
-            f"no writer has enough takes for {min(protocol.references)} as references "
-            f"and {protocol.tests or 1} to test"
+            f"no writer has enough takes to enrol {min(protocol.references)} and test {protocol.tests or 1}"
         )
     notes = [*_model_notes(dataset, model), *_data_notes(dataset, protocol, scores)]
     if calibration is not None:
@@ -104,7 +104,7 @@ def evaluate(
 def _check(dataset: Dataset, protocol: Protocol) -> None:
     writers, layout = dataset.writers, dataset.layout()
     if len(writers) == 1 and not (writers[0].forgeries or protocol.simulate_forgers):
-        raise UsageError("there is one writer and no forgery, so nobody to be an impostor")
+        raise UsageError("there is only one writer, so no impostor: add another writer, or forgeries")
     if protocol.later_day and not any(writer.first_day for writer in writers):
         raise UsageError("no sittings are known: put each in a folder of its own, such as WRITER/day-1")
     if protocol.moved and layout.modality is not AIR:
@@ -141,7 +141,7 @@ def _data_notes(dataset: Dataset, protocol: Protocol, scores: Scores) -> Iterato
     for count, trials in scores.trials.items():
         enrolled = {one.writer.name for one in trials}
         if short := [writer.name for writer in dataset.writers if writer.name not in enrolled]:
-            yield f"Too few takes for {count} as references, so only impostors there: {_few(short)}."
+            yield f"Too few takes to enrol {count} and test, so only impostors at that size: {_few(short)}."
     if protocol.max_pairs and len(scores.impostor_takes) < (
         genuine := sum(len(writer.genuine) for writer in dataset.writers)
     ):

@@ -18,7 +18,7 @@ OPEN_SET_FPIR = 0.01
 
 @dataclass(frozen=True)
 class VerificationFigures:
-    """Against one kind of impostor. `fnmr_at_fmr` lacks an FMR that the attempts are too few to show."""
+    """Rates against one kind of impostor. `fnmr_at_fmr` leaves out an FMR too small to measure."""
 
     attempts: int
     eer: Rate
@@ -108,7 +108,7 @@ def _writer(trials: Trials, threshold: float | None) -> WriterFigures:
 def _identification(
     trials: Sequence[Trials], impostor_takes: Sequence[ImpostorTake], threshold: float | None, draws: int
 ) -> IdentificationFigures | None:
-    """Of the genuine tests that met every template."""
+    """Identification rates, from the genuine tests that were compared with every template."""
     best_other = np.max([one.impostors for one in trials], axis=0)
     column = {(writer.name, take): number for number, (writer, take) in enumerate(impostor_takes)}
     found_scores, rival_scores = [], []

@@ -1,4 +1,4 @@
-"""The recordings in a folder, without the files that gather around them."""
+"""Lists the recordings in a folder, and leaves out notes, hidden files and augmented copies."""
 
 import re
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from airsig_sdk.sample import Sample
 
 RECORDING_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".json", ".gz"}
 _HIDDEN = re.compile(r"[.~]|__MACOSX$|__pycache__$|@eaDir$")
-_PAPERWORK = re.compile(
+_NOT_A_RECORDING = re.compile(
     r"(readme|notes?|licen[cs]e|consent|meta(data)?|info)(?![a-z])"
     r"|(index|labels|manifest|participants|results|scores|summary)\.|.*\.tar\.gz$",
     re.IGNORECASE,
@@ -36,8 +36,8 @@ def recordings(folder: Path) -> list[Path]:
 
 
 def is_recording(path: Path) -> bool:
-    """By its name."""
-    stray = _HIDDEN.match(path.name) or _PAPERWORK.match(path.name)
+    """Whether the file's name suggests a recording."""
+    stray = _HIDDEN.match(path.name) or _NOT_A_RECORDING.match(path.name)
     return path.suffix.lower() in RECORDING_SUFFIXES and not stray and not path.is_dir()
 
 
@@ -46,7 +46,7 @@ def read_all(files: Iterable[Path]) -> tuple[Sample, ...]:
 
 
 def usable_takes(file: Path) -> dict[tuple[str, ...], Sample]:
-    """A text or JSON file that is neither numbered nor a recording is a note or a setting, and holds none."""
+    """Read a file's takes. An unreadable text or JSON file with no number in its name is a note: skip it."""
     try:
         takes = read_takes(file)
     except FormatError:

@@ -34,7 +34,7 @@ _STYLE: dict[Any, Any] = {
 
 
 def plots(evaluation: Evaluation) -> dict[str, bytes]:
-    """The histogram comes twice: a wide one shrunk to a phone's screen could not be read."""
+    """Draw every plot. The histogram is also drawn narrow, as the wide one is unreadable on a phone."""
     drawn = {}
     for name, draw, size, legend_columns in (
         ("det", _det, (4.2, 4.3), 2),
@@ -53,7 +53,7 @@ def plots(evaluation: Evaluation) -> dict[str, bytes]:
 
 
 def _det(axes: Axes, evaluation: Evaluation) -> None:
-    """The scale has no 0%, so lower rates are drawn just inside its edges, at a tick that says 0."""
+    """Draw the DET curves. Their scale has no 0%, so lower rates lie at a tick just inside its edges."""
     top = 0.6
     for fmr, fnmr, style in _curves(evaluation):
         axes.plot(*ndtri(np.clip([fmr, fnmr], _DET_FLOOR, 1 - _DET_FLOOR)), **style)

@@ -57,7 +57,7 @@ class Protocol:
                 )
 
     def draw(self, writer: Writer, references: int) -> Draws | None:
-        """None with too few takes. A writer's draws do not depend on who else is evaluated."""
+        """Draw references and tests, or None if there are too few takes. Other writers have no effect."""
         takes = len(writer.genuine)
         pool = (writer.first_day or 0) if self.later_day else takes
         first_test = pool if self.later_day else references

@@ -43,5 +43,5 @@ def _rows(scores: Scores) -> Iterator[Row]:
 
 
 def _as_text(name: str) -> str:
-    """A spreadsheet would run `=1+1`, and turn `007` into a number."""
+    """Quote a name that a spreadsheet would run, such as `=1+1`, or turn into a number, such as `007`."""
     return name if not name or name[0].isalpha() else f"'{name}"

@@ -20,7 +20,7 @@ def is_run(model: Model) -> bool:
 
 
 def scorers(dataset: Dataset, model: Model, calibration: str | PathLike[str] | None = None) -> list[Scorer]:
-    """One for each writer."""
+    """The scorer for each of the data set's writers, in their order."""
     models = [model] * len(dataset.writers)
     if is_run(model):
         folds = training_folds(dataset, model)
@@ -44,7 +44,7 @@ def training_folds(dataset: Dataset, model: Model) -> dict[str, int]:
 
 
 def seen_writers(dataset: Dataset, model: Model) -> list[str]:
-    """Those that the model met in training or calibration, if `airsig train` made it."""
+    """The writers that the model was trained or calibrated on, as far as their names show."""
     if isinstance(model, Scorer):
         return []
     folds = training_folds(dataset, "default")

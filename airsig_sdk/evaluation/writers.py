@@ -40,17 +40,17 @@ class Writer:
         return self.name.partition("/")[2]
 
     def sitting(self, take: int) -> int:
-        """Of the genuine take at this index. Sittings count from 1."""
+        """The sitting, counted from 1, of the genuine take at this index."""
         return 1 + bisect_right(self.later_sittings, take)
 
     def changed(self, change: Callable[[Sample], Sample]) -> "Writer":
-        """With every take and forgery changed."""
+        """A copy with `change` applied to every take and forgery."""
         return replace(
             self, genuine=tuple(map(change, self.genuine)), forgeries=tuple(map(change, self.forgeries))
         )
 
     def reduced_to(self, layout: Layout) -> "Writer":
-        """Without the channels that `layout` lacks."""
+        """A copy without the channels that `layout` lacks."""
 
         def reduced(take: Sample) -> Sample:
             tail, t = take.tail if layout.tail else None, take.t if layout.clock else None
@@ -59,7 +59,7 @@ class Writer:
         return self.changed(reduced)
 
     def is_stranger_to(self, other: "Writer") -> bool:
-        """Another person, writing something else."""
+        """Whether this is another person, writing something else."""
         return self.person != other.person and not (self.text and self.text == other.text)
 
 
@@ -82,7 +82,7 @@ def with_same_text_forgeries(writers: Sequence[Writer], each: int | None = None)
 
 
 def with_simulated_forgeries(writer: Writer, seed: int, count: int = 20) -> Writer:
-    """In place of any real ones: two attempts each by simulated forgers who watched the last take."""
+    """Replace the forgeries with simulated ones, two from each forger, who all copy the last take."""
     forgers = [Forger(seed * count + number) for number in range(count // 2)]
     forgeries = tuple(forger.forge(writer.genuine[-1]) for forger in forgers for _ in range(2))
     return replace(writer, genuine=writer.genuine[:-1], forgeries=forgeries)

@@ -164,7 +164,10 @@ def _shapes(path: Floats, lengths: np.ndarray, least_size: float) -> Floats:
 
 @inner
 def _resample(path: Floats, travelled: Floats, out: Floats) -> None:
-    """Points evenly spaced along a Catmull-Rom spline through the path."""
+    """Points evenly spaced along a Catmull-Rom spline through the path.
+
+    It runs for every window of every frame, where SciPy's spline would take a hundred times as long.
+    """
     row, last = 0, len(path) - 1
     for index in range(POINTS):
         goal = travelled[0] + (travelled[last] - travelled[0]) * index / (POINTS - 1)

@@ -1,4 +1,4 @@
-"""What every reader gives."""
+"""The arrays that every file reader returns."""
 
 from typing import NotRequired, TypedDict
 

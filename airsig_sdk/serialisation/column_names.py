@@ -59,27 +59,27 @@ def name_and_unit(title: str) -> tuple[str, str] | None:
 
 
 def may_be_clock(title: str) -> bool:
-    """Whether the title speaks of time, as `frame_time` does. `speed (m/s)` does not."""
+    """Whether the title suggests time, as `frame_time` does. `speed (m/s)` does not."""
     words = _words(title)
     is_rate = "/" in title or "per" in words or not set(words).isdisjoint(_LENGTHS)
     return any(map(_TIME_WORD.fullmatch, words)) or (bool(time_unit(title)) and not is_rate)
 
 
 def time_unit(title: str) -> str:
-    """The unit of time among the title's words, which may be one that we refuse, or nothing."""
+    """The unit of time in the title, or "". It may be one that is refused later, such as minutes."""
     units = (*TICKS_PER_SECOND, "minutes", "hours", "days")
     return next((word for word in _words(title) if word in units), "")
 
 
 def may_be_depth(title: str, titles: list[str]) -> bool:
-    """Whether the title speaks of z or depth. `gyro_z` beside `gyro_x` belongs to another vector."""
+    """Whether the title suggests z or depth. `gyro_z` beside `gyro_x` belongs to another vector."""
     words = _words(title)
     as_x = [word.replace("z", "x") for word in words]
     return any(map(_DEPTH_WORD.fullmatch, words)) and (as_x == words or as_x not in map(_words, titles))
 
 
 def depth_unit(title: str) -> str | None:
-    """The unit, or nothing, of a title that plainly means the tip's z, as `pos_z` does; else None."""
+    """For a title that plainly means the tip's z, as `pos_z` does, its unit or "". Otherwise None."""
     words = _words(title)
     if not _POSITION_WORDS.issuperset(words) or words[-1] == "in":
         return None

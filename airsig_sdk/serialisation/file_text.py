@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import zlib
 from os import PathLike
 from pathlib import Path
@@ -15,7 +16,10 @@ PathOrFile = str | PathLike[str] | IO[Any]
 
 
 def file_name(file: PathOrFile) -> str:
-    """What an error calls the file."""
+    """The file's name, for error messages."""
+    # A signature's text in place of its path must not be quoted in an error, which may be logged.
+    if isinstance(file, str) and ("\n" in file or '"' in file) and not os.path.lexists(file):
+        raise FormatError("expected the path of a file, not its text: pass io.StringIO(text)")
     if isinstance(file, str | PathLike):
         return str(file)
     if not callable(getattr(file, "read", None)):
@@ -36,7 +40,7 @@ def is_gzip(path: Path) -> bool:
 
 
 def _read_to_end(file: IO[Any]) -> bytes:
-    """A socket's file may give less than was asked for, and may never end."""
+    """Read up to the size limit, in a loop, since a socket may give less than was asked for."""
     data = bytearray()
     while part := file.read(MAX_BYTES + 1 - len(data)):
         if not isinstance(part, str | bytes | bytearray):

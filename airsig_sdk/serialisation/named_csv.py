@@ -30,7 +30,7 @@ class Header:
 
     @classmethod
     def parse(cls, titles: list[str], separator: str, line: int) -> Header | None:
-        """None if the cells do not name a tip, as in a title."""
+        """Read a line as a header. None if it names no tip, as a title above the header does not."""
         known = [(*found, index) for index, title in enumerate(titles) if (found := name_and_unit(title))]
         names = [name for name, _, _ in known]
         plain = bool({"x", "tip_x"}.intersection(names) and {"y", "tip_y"}.intersection(names))
@@ -64,7 +64,7 @@ class Header:
         return self._with_depth(table)._with_clock(table)._read(table)
 
     def _with_depth(self, table: Table) -> Header:
-        """Without its depth, a signature in the air would pass for a pad's."""
+        """Look for z under another name. Dropping it would turn an in-air signature into a pad's."""
         if "tip_z" in self.places:
             return self
         found = self._varying(table, lambda title: column_names.may_be_depth(title, self.titles))
@@ -76,7 +76,7 @@ class Header:
         return self._with("tip_z", index, unit)
 
     def _with_clock(self, table: Table) -> Header:
-        """Take the one column that speaks of time for the clock, if it rises as a clock does."""
+        """Look for the time under another name: the only column whose title suggests it, if it rises."""
         if "t" in self.places or not (found := self._varying(table, column_names.may_be_clock)):
             return self
         (index, cells), *others = found.items()
@@ -87,7 +87,7 @@ class Header:
         return self._with("t", index, column_names.time_unit(self.titles[index]))
 
     def _varying(self, table: Table, wanted: Callable[[str], bool]) -> dict[int, list[str]]:
-        """The cells of the wanted columns that are not ours, but for those that never change."""
+        """The cells of each unrecognised column whose title is `wanted`, unless they are all alike."""
         extras = [i for i, title in enumerate(self.titles) if not name_and_unit(title) and wanted(title)]
         rows = table.rows(keep_bare=False) if extras else []
         columns = {index: [cells[index] for _, cells in rows] for index in extras}

@@ -24,14 +24,14 @@ def read_signature_pad(data: object) -> Channels:
     strokes = parse_json(data) if isinstance(data, str | bytes | bytearray) else data
     if not isinstance(strokes, list | tuple):
         raise FormatError(f"{_EXPECTED}, not {type(strokes).__name__}")
-    if len(strokes) > MAX_POINTS:
+    drawn = [_points(stroke, number) for number, stroke in enumerate(strokes[:MAX_POINTS], 1)]
+    if max(len(strokes), sum(map(len, drawn))) > MAX_POINTS:
         raise FormatError(f"the signature is too long: the limit is {MAX_POINTS:,} points")
-    rows: list[list[float]] = []
-    for number, stroke in enumerate(strokes, 1):
-        points = _points(stroke, number)
-        if len(rows) + len(points) > MAX_POINTS:
-            raise FormatError(f"the signature is too long: the limit is {MAX_POINTS:,} points")
-        rows += (_row(point, number, place) for place, point in enumerate(points, 1))
+    rows = [
+        _row(point, number, place)
+        for number, points in enumerate(drawn, 1)
+        for place, point in enumerate(points, 1)
+    ]
     if not rows:
         raise FormatError("the signature is empty: nothing was drawn")
     x, y, milliseconds, pressure = np.array(rows).T
@@ -65,7 +65,7 @@ def _row(point: object, stroke: int, place: int) -> list[float]:
 
 
 def _in_milliseconds(times: Floats) -> bool:
-    """An app may have moved the origin, which does no harm, or changed the unit."""
+    """Whether the times are still in milliseconds. An app may have moved their origin, which is harmless."""
     if since_1970(times[0], "s"):
         return evident_unit(times) == "ms"
     steps = np.abs(np.diff(times))
@@ -73,7 +73,7 @@ def _in_milliseconds(times: Floats) -> bool:
 
 
 def _pen_pressure(pressure: Floats) -> Floats | None:
-    """A mouse or a finger reports one level, and 0 as it lets go. That must not pass for a pen's pressure."""
+    """Keep the pressure, but not the 0 that a mouse or finger reports on release: it would seem to vary."""
     levels = pressure[pressure > 0]
     if not len(levels):
         return None

@@ -77,7 +77,7 @@ def _triangulated(balls: Floats, calibration: StereoCalibration | None) -> Chann
 
 
 def _fitting_rig(balls: Floats, calibration: StereoCalibration) -> Rig:
-    """The size at which the file was written, if that shows; else the smallest, the paper's for a ZED."""
+    """The rig for the picture size that the file's rounding reveals, or else for the smallest size."""
     shares = balls[~np.isnan(balls).any(axis=3)] * STEPS_PER_PIXEL
     rig = next((rig for rig in calibration.rigs if _whole(shares * rig.size)), calibration.rigs[0])
     if _misfit(balls, rig) > MAX_MISFIT:

@@ -26,7 +26,7 @@ def scatter(rng: Generator, count: int) -> Points:
 
 
 def wander(rng: Generator, at: Floats) -> Points:
-    """A smooth random curve, of unit variance on each axis, that forgets itself in about one unit of `at`.
+    """A smooth random curve, of unit variance on each axis, correlated over about one unit of `at`.
 
     `at` rises from 0 or above. A generator in the same state gives the same curve, wherever it is read.
     """
@@ -68,7 +68,11 @@ def _extended(values: NDArray, reach: int) -> NDArray:
 
 
 def _spline(knots: NDArray, index: NDArray[np.intp], part: Floats) -> NDArray:
-    """A uniform cubic B-spline. SciPy's takes three times as long, and every simulated take needs many."""
+    """A uniform cubic B-spline.
+
+    SciPy's differs in the last bit. A forger is seeded by the bytes of the take that they copy, so that would
+    change every simulated forgery that the shipped weights were trained on.
+    """
     a, b, c, d = knots[:-3], knots[1:-2], knots[2:-1], knots[3:]
     cubic, square = (d - a) / 6 + (b - c) / 2, (a + c) / 2 - b
     linear, level = (c - a) / 2, (a + 4 * b + c) / 6

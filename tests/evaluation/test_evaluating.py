@@ -43,7 +43,7 @@ def test_what_limits_the_figures_is_said(writers):
     short = replace(writers[0], name="short", genuine=(Sample(writers[0].genuine[0].tip),) * 2)
     result = evaluate(Dataset("x", (short, *writers[1:3])), Protocol(references=(3, 9), max_pairs=80))
     assert list(result.figures) == [3] and len(result.figures[3].writers) == 2
-    for said in ("only impostors there: short", "have no clock", "copies", "6 of the 14 genuine"):
+    for said in ("only impostors at that size: short", "have no clock", "copies", "6 of the 14 genuine"):
         assert said in " ".join(result.notes)
 
 

@@ -88,3 +88,9 @@ def test_score_curves_are_never_passed_over_or_misread(path, curves, cause):
     path.write_text(json.dumps(SCORES | {"curves": curves}))
     with pytest.raises(FormatError, match=cause):
         Calibration.read(path)
+
+
+@pytest.mark.parametrize("text", [DATED, json.dumps(STROKES)])
+def test_text_given_as_a_path_is_not_quoted(text):
+    with pytest.raises(FormatError, match=r"^expected the path of a file, not its text: pass io\.StringIO"):
+        Sample.read(text)

@@ -19,7 +19,7 @@ _LEAST_TAKES = 4
 
 @dataclass(frozen=True)
 class LabelledTakes:
-    """`writers[i]` numbers the writer whom `samples[i]` is, or claims to be, from."""
+    """`writers[i]` is the number of the writer of `samples[i]`, or for a forgery of its victim."""
 
     samples: Sequence[Sample]
     writers: NDArray[np.int64]
@@ -51,7 +51,7 @@ class ClosedSetScores:
 
 
 def split(writers: Sequence[Writer], seed: int, *, in_order: bool = False) -> ClosedSetSplit:
-    """Takes of one sitting stay in order. Those of two are shuffled, unless `in_order`."""
+    """Split each writer's takes in order. Those of several sittings are shuffled first, unless `in_order`."""
     if len(writers) < 2:
         raise UsageError("a closed set needs at least two writers")
     rng, parts = np.random.default_rng(seed), []

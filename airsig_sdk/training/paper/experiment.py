@@ -6,9 +6,10 @@ from time import process_time
 from typing import Any
 
 from airsig_sdk.errors import UsageError
-from airsig_sdk.evaluation.scorers import DTW, Scorer, scorers, seen_writers
+from airsig_sdk.evaluation.scorers import DTW, scorers, seen_writers
 from airsig_sdk.evaluation.selection import Dataset
 from airsig_sdk.formats.renditions import IMAGE_SIZE, POINTS
+from airsig_sdk.matching import Scorer
 from airsig_sdk.modality import Kind
 from airsig_sdk.training.paper.closed_set import figures, split
 from airsig_sdk.training.paper.rows import PenEnd, Row
@@ -72,7 +73,7 @@ class Experiment:
         return scorers(dataset, DTW if self.row is Row.DTW else self.model)
 
     def _pen(self, dataset: Dataset) -> PenEnd:
-        """As in the paper, a pad's tilt is left out unless it is asked for."""
+        """The pen ends to use. As in the paper, a pad's tilt is left out unless it is asked for."""
         if len({take.kind for take in dataset.takes()}) > 1:
             raise UsageError("the takes must be of one kind: all in the air, or all on a pad")
         layout = dataset.layout()
