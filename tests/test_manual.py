@@ -13,7 +13,6 @@ from airsig_sdk import AirSig, Sample, capture
 from airsig_sdk.capture import StereoCalibration
 from airsig_sdk.capture.configuration import Setup
 from airsig_sdk.cli import app
-from airsig_sdk.formats.paper import write_raw
 from airsig_sdk.gestures.commands import Command
 from airsig_sdk.gestures.segmentation import START_COMMAND
 from airsig_sdk.simulation import draw_command, hands_free_stream
@@ -26,22 +25,23 @@ BLOCKS = {page.name: re.findall(r"^```python\n(.*?)^```", page.read_text(), re.M
 # What each page's samples must achieve, judged by the names that they leave and the lines that they print.
 OUTCOMES = {
     "README.md": lambda page: "welcome" in page.printed,
-    "api.md": lambda page: "welcome" in page.printed,
-    "cameras.md": lambda page: np.allclose(page.tip, [-0.1, 1.3, -0.4]) and np.isfinite(page.tail).all(),
-    "contest.md": lambda page: set(page.detector.names) == set(Command),
-    "evaluation.md": lambda page: page.result.log_ins.forgeries == 2 and page.printed[-1].startswith("0%"),
-    "formats.md": lambda page: (
-        np.array_equal(Sample.read("copy.csv").tip, page.received.tip)
-        and [one.kind for one in (page.hand, page.pad, page.raw)] == ["air", "pad", "air"]
+    "cameras.md": lambda page: (
+        np.allclose(page.tip, [-0.1, 1.3, -0.4])
+        and page.sample.seen.all()
+        and np.allclose(page.sighting.tip, page.sample.tip[-1], atol=0.01)
     ),
+    "evaluation.md": lambda page: (
+        page.result.log_ins.forgeries == 2
+        and page.printed[-1].startswith("0%")
+        and page.forgery.layout == page.next_month.layout
+        and next(iter(page.camera)).size == DEFAULT_RIG.size
+    ),
+    "formats.md": lambda page: np.array_equal(Sample.read("copy.csv").tip, page.received.tip),
     "gestures.md": lambda page: page.printed[0].startswith("circle ") and "zorro" in page.detector.names,
     "hands-free.md": lambda page: page.printed[-2:] == ["welcome", "None"],  # the second signer is a stranger
+    "papers.md": lambda page: set(page.detector.names) == set(Command),
     "service.md": lambda page: page.progress.done and "'accepted': True" in page.printed[-1],
-    "simulation.md": lambda page: page.forgery.layout == page.next_month.layout == page.takes[0].layout,
     "store.md": lambda page: "[]" in page.printed and Path("secrets/door.key").is_file(),
-    "tracking.md": lambda page: (
-        page.sample.seen.all() and np.allclose(page.sighting.tip, page.sample.tip[-1], atol=0.01)
-    ),
     "webcam.md": lambda page: (
         str(page.sample.layout) == "flat+clock" and len(page.printed) == len(page.sample)
     ),
@@ -63,7 +63,6 @@ def write_files(signatures):
         z = np.column_stack([np.interp(along, range(4), axis) for axis in corners])
         Sample(z * [0.08 + number / 100, 0.1, 0], t=along / 2).write(f"z{number}.csv")
     StereoCalibration([DEFAULT_RIG]).write("SN21775716.conf")
-    write_raw("raw.csv", *[[[[350, 180, 9], [300, 180, 9]]] * 20] * 2, DEFAULT_RIG.size)
 
 
 @pytest.fixture
@@ -86,9 +85,6 @@ def given(signatures, tmp_path, monkeypatch, request):
             "AirSig": AirSig,
             "Sample": Sample,
             "sdk": sdk,
-            "camera": camera,
-            "joints": np.random.default_rng(0).normal(0, 0.05, (9, 25, 3)),
-            "t": np.arange(9) / 72,
             "stream": zip(np.arange(len(circle)) * t[1], circle, strict=True),
             "frames": hands_free_stream(signatures(2)[:1], START_COMMAND),
             "examples": [(name, *draw_command(name, seed)) for name in Command for seed in range(3)],
