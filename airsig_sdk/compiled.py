@@ -26,6 +26,7 @@ _OPTIONS: Any = {
     "fastmath": {"reassoc", "contract", "arcp", "nsz"},
     "no_cfunc_wrapper": True,
 }
+_ROOT = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^(?:from|import) (airsig_sdk[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
 
 
@@ -75,7 +76,7 @@ class _CachedLoop:
         update_wrapper(self, function)
         # numba bakes in callees and constants, but watches only the function's own file. It names the cache
         # after the function, so a digest in the name covers the other files.
-        function.__qualname__ += f"_{_source_digest(Path(inspect.getfile(function)))}"
+        function.__qualname__ += f"_{_source_digest(inspect.getfile(function))}"
         self._function, self._fixed = function, False
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
@@ -122,9 +123,9 @@ class _CachedLoop:
 
 
 @cache
-def _source_digest(source: Path) -> str:
+def _source_digest(source: str) -> str:
     """A digest of this file, `source`, and every module of ours that it imports, however indirectly."""
-    files, digest = [Path(__file__), source], sha256()
+    files, digest = [__file__, source], sha256()
     for file in files:
         text, imported = _read_module(file)
         digest.update(text)
@@ -133,12 +134,20 @@ def _source_digest(source: Path) -> str:
 
 
 @cache
-def _read_module(file: Path) -> tuple[bytes, list[Path]]:
+def _read_module(file: str) -> tuple[bytes, list[str]]:
     """A module's source, and the files of the modules of ours that it imports at its top level."""
-    text = file.read_bytes() if file.is_file() else b""  # a frozen app has no sources
-    candidates = []
-    for module, names in _IMPORT.findall(text.decode()):
-        stem = Path(__file__).parents[1].joinpath(*module.split("."))
-        for path in [stem, *(stem / name for name in re.findall(r"\w+", names) if stem.is_dir())]:
-            candidates += [path.with_suffix(".py"), path / "__init__.py"]
-    return text, [path for path in dict.fromkeys(candidates) if path.is_file()]
+    text = Path(file).read_bytes() if Path(file).is_file() else b""  # a frozen app has no sources
+    modules = [
+        dotted
+        for module, names in _IMPORT.findall(text.decode())
+        for dotted in [module, *(f"{module}.{name}" for name in re.findall(r"\w+", names))]
+    ]
+    return text, [found for module in dict.fromkeys(modules) if (found := _file_of(module))]
+
+
+@cache
+def _file_of(module: str) -> str | None:
+    stem = _ROOT / module.replace(".", "/")
+    return next(
+        (str(file) for file in (stem.with_suffix(".py"), stem / "__init__.py") if file.is_file()), None
+    )

@@ -61,7 +61,8 @@ class TemplateUpdater:
     def _try_to_add(self, name: str, takes: Sequence[Preprocessed]) -> bool:
         if (enrolled := self._gallery.get(name, takes[0].layout.modality)) is None:
             raise UsageError("no user of that name has a signature of this kind: enrol them first")
-        stored, samples, probes = enrolled.stored, {}, []
+        samples: dict[int, Sample] = {}
+        stored, probes = enrolled.stored, []
         for number, take in enumerate(takes, 1):
             if not take.layout.covers(layout := stored.template.layout):
                 why = f"it is {take.layout} where the enrolled takes are {layout}: record it the same way"
