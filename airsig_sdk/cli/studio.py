@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Option, echo
 
-from airsig_sdk.cli.options import CalibrationFile, Database, KeyFile, Model, Security, Start
+from airsig_sdk.cli.options import CalibrationFile, Database, KeyFile, Model, Security, Start, Tenant
 from airsig_sdk.files import home
 
 
@@ -23,6 +23,7 @@ def studio(
     security: Security = "standard",
     model: Model = "default",
     calibration: CalibrationFile = None,
+    tenant: Tenant = None,
     database: Database = None,
     key_file: KeyFile = None,
 ) -> None:
@@ -40,7 +41,7 @@ def studio(
     measure = partial(evaluate, model=model, security=security, calibration=calibration, log_ins=True)
     datasets, main = datasets or home() / "datasets", MainThread()
     with (
-        open_store(database, key_file) as real,
+        open_store(database, key_file, tenant=tenant) as real,
         TemporaryDirectory(prefix="airsig-practice-") as folder,
         open_store(Path(folder, "db"), Path(folder, "key")) as practice,
         closing(

@@ -26,12 +26,12 @@ def elastic_errors(sums: Floats, fingerprints: Fingerprints, found: Candidates, 
     return fit.errors()
 
 
-def noise_discounted(errors: Errors) -> float:
-    """The least of the errors, each weighted up by how smooth it is.
+def noise_discounted(errors: Errors) -> list[float]:
+    """The errors, each weighted up by how smooth it is.
 
     A hand strays to the same side for several segments on end, and noise does not.
     """
-    return min(
+    return [
         size * math.exp(_CORRELATION_WEIGHT * correlation + _DIRECTION_WEIGHT * direction)
-        for size, correlation, direction in zip(*errors, strict=True)
-    )
+        for size, correlation, direction, _ in zip(*errors, strict=True)
+    ]

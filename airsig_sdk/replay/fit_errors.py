@@ -23,6 +23,7 @@ class Errors(NamedTuple):
     size: list[float]  # root mean square in radii, raised as described above
     correlation: list[float]  # of each segment's error with the next one's
     direction_correlation: list[float]  # the same, whatever the errors' sizes
+    depth_share: list[float]  # of the squared error
 
 
 def errors_of(segments: Floats) -> Errors:
@@ -47,7 +48,7 @@ def _sum_errors(segments: Floats, bends: Floats, out: Floats) -> None:
             straight, bend = straight + _STRAIGHT * square / count, bend + weight * square**0.5
             weights, overlap = weights + weight, overlap + segments[n, k, ONE]
             path, kept_path = path + step**0.5, kept_path + weight * step**0.5
-        spread = sum_x = sum_y = sum_z = kept = possible = squares = products = cosines = 1e-30
+        spread = sum_x = sum_y = sum_z = kept = possible = squares = products = cosines = depth = 1e-30
         last_x = last_y = last_z = last_square = last_worth = last_weight = 0.0
         for k in range(count):
             worth = segments[n, k, ONE] * bends[n, k] / (bends[n, k] + straight)
@@ -58,6 +59,7 @@ def _sum_errors(segments: Floats, bends: Floats, out: Floats) -> None:
             x, y, z = segments[n, k, ERROR], segments[n, k, ERROR + 1], segments[n, k, ERROR + 2]
             square, product = x * x + y * y + z * z, x * last_x + y * last_y + z * last_z
             kept, possible, squares = kept + weight, possible + worth, squares + weight * square
+            depth += weight * z * z
             products += product * (weight * last_weight) ** 0.5
             cosines += product * (worth * last_worth / (square * last_square + 1e-60)) ** 0.5
             last_x, last_y, last_z, last_square, last_worth, last_weight = x, y, z, square, worth, weight
@@ -65,4 +67,4 @@ def _sum_errors(segments: Floats, bends: Floats, out: Floats) -> None:
         detail = min(bend / weights / (spread / kept) ** 0.5 / _PLAIN_BEND, 1.0) ** _PLAIN_POWER
         size = (squares / spread) ** 0.5 / (kept / possible * (kept_path / path) ** 0.5 * detail)
         out[0, n] = size if overlap >= _LEAST_OVERLAP and size < np.inf else np.inf
-        out[1, n], out[2, n] = products / squares, cosines / possible
+        out[1, n], out[2, n], out[3, n] = products / squares, cosines / possible, depth / squares

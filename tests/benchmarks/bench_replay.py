@@ -2,7 +2,6 @@
 
 import os
 import runpy
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +22,7 @@ GROUPS = {
 }
 MEANS = {"mean by row": COPIES["mean_by_row"], "aligned mean": COPIES["mean_aligned"]}
 TUNED_ON = {"air-signatures": 30, "svc2004-task2": 20, "mobisig": 40, "air-digits": 50}
-matcher, rng, pair_rng = Matcher(), np.random.default_rng(0), np.random.default_rng(1)
+matcher, (rng, pair_rng, depth_rng) = Matcher(), map(np.random.default_rng, range(3))
 
 
 def probe_of(sample):
@@ -48,6 +47,9 @@ def measure(label, writers, rounds):
         pairs = [pair_rng.choice(len(takes), 2, replace=False) for _ in range(rounds)]
         for name, mean in MEANS.items():
             passed[name] += passes([mean(takes[a], takes[b]) for a, b in pairs], template, fingerprints)
+        if takes[0].tip.shape[1] == 3:
+            copies = [COPIES["other_depth"](take, depth_rng) for take in takes[: 2 * rounds]]
+            passed.setdefault("other depth", []).extend(passes(copies, template, fingerprints))
     counts = {"repeats refused": repeats} | {f"{name} passed": found for name, found in passed.items()}
     print(f"{label:<16}", *(f"  {name}: {sum(each)} of {len(each)}" for name, each in counts.items()))
 
@@ -55,11 +57,16 @@ def measure(label, writers, rounds):
 for kind in ("air", "pad"):
     signers = [Signer(seed, kind, variation=0.6) for seed in range(600, 606)]
     measure(f"simulated {kind}", ([one.sign() for _ in range(HISTORY_ENTRIES)] for one in signers), 6)
-if "AIRSIG_DATA" not in os.environ:
-    print("the rest needs real recordings: set AIRSIG_DATA to their folder")
-    sys.exit()
-for name, skipped in TUNED_ON.items():
-    writers = read_writers(Path(os.environ["AIRSIG_DATA"], name))[skipped:]
-    measure(name, [writer.genuine for writer in writers], 80 // len(writers) + 1)
-writers = read_writers(Path(os.environ["AIRSIG_DATA"], "air-signatures"))[TUNED_ON["air-signatures"] :]
-measure("flat in the air", [COPIES["before_one_camera"](writer.genuine, rng) for writer in writers * 2], 3)
+if "AIRSIG_DATA" in os.environ:
+    for name, skipped in TUNED_ON.items():
+        writers = read_writers(Path(os.environ["AIRSIG_DATA"], name))[skipped:]
+        measure(name, [writer.genuine for writer in writers], 80 // len(writers) + 1)
+    writers = read_writers(Path(os.environ["AIRSIG_DATA"], "air-signatures"))[TUNED_ON["air-signatures"] :]
+    measure(
+        "flat in the air", [COPIES["before_one_camera"](writer.genuine, rng) for writer in writers * 2], 3
+    )
+else:
+    print("the real recordings are left out: set AIRSIG_DATA to their folder")
+signers = [Signer(seed, variation=0.6) for seed in range(600, 606)]
+takes = ([one.sign() for _ in range(HISTORY_ENTRIES)] for one in signers)
+measure("simulated flat", (COPIES["before_one_camera"](own, rng) for own in takes), 6)

@@ -78,6 +78,17 @@ def other_tail(sample, rng):
     return changed(sample, tail=sample.tail + rng.normal(0, 0.2, 3) * np.nanstd(sample.tail))
 
 
+def other_depth(sample, rng):
+    """A wave of up to the real depth's size, or none, in its place. A matcher hardly looks at depth."""
+    if sample.tip.shape[1] == 2:
+        return sample
+    depth, wave = sample.tip[:, 2], np.sin(np.linspace(0, rng.uniform(5, 25), len(sample)))
+    shift = np.outer(
+        np.nanmean(depth) + rng.choice([0, 0.5, 1.4]) * np.nanstd(depth) * wave - depth, [0, 0, 1]
+    )
+    return changed(sample, tip=sample.tip + shift, tail=None if sample.tail is None else sample.tail + shift)
+
+
 def _radius(sample):
     return np.sqrt(np.nanvar(sample.tip, axis=0).sum())
 

@@ -18,6 +18,7 @@ from .copies import (
     lost,
     mean_by_row,
     mixed,
+    other_depth,
     smoothed,
     spliced,
     trimmed,
@@ -25,7 +26,7 @@ from .copies import (
 
 # Of 30 copies among 60 takes by a very steady signer, whether or not the matcher would accept them.
 MISSED_IN_30 = {
-    "air": {damaged_and_mixed: 1, spliced: 1},
+    "air": {damaged_and_mixed: 1, other_depth: 2, spliced: 1},
     "pad": {damaged_and_mixed: 4, glitched: 1, lost: 1, smoothed: 9},
 }
 
@@ -45,7 +46,7 @@ def fingerprints(takes):
     return [probe_of(take).fingerprint for take in takes]
 
 
-@pytest.mark.parametrize("disguise", [*DISGUISES, mixed, *DAMAGES, damaged_and_mixed])
+@pytest.mark.parametrize("disguise", [*DISGUISES, other_depth, mixed, *DAMAGES, damaged_and_mixed])
 def test_disguised_and_damaged_copies_are_caught(takes, fingerprints, disguise):
     rng = np.random.default_rng(0)
     missed = sum(not probe_of(disguise(take, rng)).is_copy_of(fingerprints) for take in takes[:30])
