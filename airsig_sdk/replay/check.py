@@ -6,7 +6,8 @@ A last test looks for the average of two takes.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -27,6 +28,8 @@ _DEPTH_SHARE, _LIMIT_WITHOUT_DEPTH = 0.7, 0.3
 # The limit is wider for a take that lies this many times farther from all but one of several earlier takes.
 # Not on a pad, where a steady hand's repeats stand out so too.
 _WIDER_LIMIT, _STANDS_OUT, _SEVERAL = 1.3, 2.5, 5
+# It is narrower if the third nearest is within this many times the nearest: that hand repeats itself closely.
+_NARROWER_LIMIT, _CROWDED = 0.5, 2.0
 
 
 class Probe:
@@ -49,12 +52,21 @@ class Probe:
             return math.inf
         if not _array([self.fingerprint])[:, :, _DEPTH].any():  # a take may come back without its depth
             earlier[:, :, _DEPTH] = 0
-        ratio, nearest = self._nearest(earlier)
-        if 1 <= ratio < self._widest:
-            others = earlier[(earlier != earlier[nearest]).any(axis=(1, 2, 3))]
-            if len(others) + 1 >= _SEVERAL and self._nearest(others)[0] > _STANDS_OUT * ratio:
+        distances = self._distances(earlier)
+        ratio = next(distances)
+        if 1 <= ratio < self._widest and len(earlier) >= _SEVERAL:
+            if next(distances, 0) > _STANDS_OUT * ratio:
                 return ratio / self._widest
+        elif _NARROWER_LIMIT <= ratio < 1 and next(islice(distances, 1, None), math.inf) < _CROWDED * ratio:
+            return ratio / _NARROWER_LIMIT
         return ratio
+
+    def _distances(self, earlier: Fingerprints) -> Iterator[float]:
+        """From the nearest take, then from the nearest of the rest, and so on."""
+        while len(earlier):
+            ratio, nearest = self._nearest(earlier)
+            yield ratio
+            earlier = earlier[(earlier != earlier[nearest]).any(axis=(1, 2, 3))]  # it may be there twice
 
     def _nearest(self, earlier: Fingerprints) -> tuple[float, int]:
         """The distance as a multiple of the limit, and which fingerprint the elastic fit finds nearest."""

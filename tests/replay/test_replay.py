@@ -114,6 +114,16 @@ def test_before_one_camera_copies_are_caught_and_repeats_are_not():
     assert all(probe_of(disguise(flat[0], rng)).is_copy_of(stored) for disguise in DISGUISES)
 
 
+def test_few_repeats_of_a_wide_signature_with_small_letters_are_taken_for_copies():
+    """Before one camera, these lie within the usual limit of many earlier takes at once."""
+    signer = Signer(605, variation=0.6)
+    flat = before_one_camera([signer.sign() for _ in range(300)], np.random.default_rng(0))
+    probes = [probe_of(take) for take in flat]
+    stored = [probe.fingerprint for probe in probes[:200]]
+    assert sum(probe.is_copy_of(stored) for probe in probes[200:]) <= 6
+    assert all(probe.is_copy_of(stored) for probe in probes[:20])
+
+
 def test_a_steady_signers_repeats_are_not_copies(takes, fingerprints):
     assert not any(probe_of(take).is_copy_of(fingerprints[:number]) for number, take in enumerate(takes))
 
