@@ -2,13 +2,14 @@
 
 from functools import cache
 from itertools import islice
+from unittest.mock import patch
 
 import cv2
 import numpy as np
 from skimage import data
 
 from airsig_sdk.capture.cameras.video import VideoReader
-from airsig_sdk.capture.hand.hand_model import HandModel
+from airsig_sdk.capture.hand import hand_model
 from airsig_sdk.capture.hand.hand_search import find_hands, whole
 from airsig_sdk.simulation.compositing import HandCutout
 
@@ -28,7 +29,9 @@ def cutout(folder, pose="pointing"):
     camera, frame = POSES[pose]
     with VideoReader(folder / f"hand-video/cam{camera}.mp4") as video:
         image = next(islice(video, frame, None)).image
-    return HandCutout.from_picture(image, find_hands(HandModel(), image, [whole(image)])[0])
+    # The true fingertip is the network's answer for the photograph as it is, without any brightening.
+    with patch.object(hand_model, "DIM", 0):
+        return HandCutout.from_picture(image, find_hands(hand_model.HandModel(), image, [whole(image)])[0])
 
 
 @cache

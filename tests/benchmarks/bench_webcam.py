@@ -67,7 +67,7 @@ def report_cpu(label, ours, theirs, frames):
 
 
 def composited(rival, video):
-    """The true fingertip is only a landmark in a photograph, so each clip's offset is taken out."""
+    """The true fingertip is the network's answer for the photograph that the hand was cut from."""
     rng, errors, seconds = np.random.default_rng(1), defaultdict(list), np.zeros(2)
     for writer in WRITERS:
         take = Sample.read(real_data() / f"air-signatures/w{writer}/01.csv")
@@ -84,8 +84,8 @@ def composited(rival, video):
         steps = np.linalg.norm(np.vstack([np.diff(clip, axis=0) for clip in clips]), axis=1)
         print(
             f"{name:<16}found in {np.isfinite(raw).sum()} of {raw.size} frames; error in mm: median "
-            f"{np.nanmedian(path):.2f}, 95th percentile {np.nanquantile(path, 0.95):.2f}, between frames "
-            f"{np.nanmedian(steps):.2f}, with the offset {np.nanmedian(raw):.2f}"
+            f"{np.nanmedian(raw):.2f}, between frames {np.nanmedian(steps):.2f}; without each clip's offset, "
+            f"median {np.nanmedian(path):.2f} and 95th percentile {np.nanquantile(path, 0.95):.2f}"
         )
     report_cpu("composited", *seconds, raw.size)
 

@@ -17,6 +17,7 @@ from airsig_sdk.capture.hand.landmarks import Landmarks
 from airsig_sdk.capture.hand.optical_flow import Patch, measure_flow
 
 MIN_PRESENCE = 0.5
+USUAL_SIZE_RATIO, RESIZED_PRESENCE = 1.3, 0.9  # the network must be surer of a hand that has changed its size
 # Standard deviations at the fingertip, in metres. Tuned on video composited from air-signatures w01-w30,
 # and on the real video of a hand.
 NETWORK_ERROR, DRIFT, ERROR_PER_GREY_LEVEL = 0.0016, 0.0001, 0.0008
@@ -44,7 +45,7 @@ class HandTrack:
         self._model = model
         self.hand, self.t, self.correction = hand, picture.t, NO_CORRECTION
         self._patch = Patch(picture.image, hand)
-        self._velocity = np.zeros(2)
+        self._velocity, self._mirrored = np.zeros(2), False
         self._variance = NETWORK_ERROR**2
         self._checked_at = self._confirmed_at = picture.t
         self._mismatches = deque([MAX_NOISE / 2], maxlen=NOISE_FRAMES)
@@ -80,10 +81,13 @@ class HandTrack:
         return max(mismatch - noise, 0.0)
 
     def _check(self, image: Image, guesses: list[Landmarks]) -> Landmarks | None:
-        """The network's view of this hand. Beside another hand, it sometimes answers with that one."""
+        """The network's view of this hand. It sometimes answers with another hand, a forearm or an eye."""
         for guess in guesses:
-            seen = self._model.place_landmarks(image, guess.region())
-            if seen.presence > MIN_PRESENCE and min(one.metres_to(seen) for one in guesses) < MAX_JUMP_M:
+            self._mirrored = not self._mirrored
+            seen = self._model.place_landmarks(image, guess.region(), mirrored=self._mirrored)
+            near = min(one.metres_to(seen) for one in guesses) < MAX_JUMP_M
+            needed = MIN_PRESENCE if guess.size_ratio(seen) < USUAL_SIZE_RATIO else RESIZED_PRESENCE
+            if near and seen.presence > needed:
                 return seen
         return None
 

@@ -4,6 +4,7 @@ import math
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.capture.frames import Image
@@ -15,6 +16,7 @@ PALM_PIXELS, HAND_PIXELS = 192, 224
 MIN_PALM_LOGIT = -0.5  # lenient, as the landmark network has the last word
 MAX_PALMS = 4
 HAND_IN_PALMS = 2.6
+DIM, MIN_GAMMA = 0.4, 0.5  # the networks miss dark skin and hands in poor light
 # The root mean square distance of an adult's palm joints from their centre. With the landmarks' depth it
 # hardly changes as the hand turns, whereas the network's own metric landmarks vary by a factor of two.
 PALM_SPREAD_M = 0.042
@@ -56,10 +58,16 @@ class HandModel:
             points, sides, weights = points[~same], sides[~same], weights[~same]
         return regions
 
-    def place_landmarks(self, image: Image, region: Region) -> Landmarks:
-        """The network always answers: `presence` says whether there is a hand."""
-        flat, presence, rightness, _ = self._landmarks.run(region.crop(image, HAND_PIXELS))
+    def place_landmarks(self, image: Image, region: Region, *, mirrored: bool = False) -> Landmarks:
+        """The network always answers: `presence` says whether there is a hand.
+
+        Shown the `mirrored` hand, it errs differently, so the mean of both answers is nearer the truth.
+        """
+        crop = region.crop(image, HAND_PIXELS)
+        flat, presence, rightness, _ = self._landmarks.run(cv2.flip(crop, 1) if mirrored else crop)
         points = flat.reshape(-1, 3)
+        if mirrored:
+            points[:, 0], rightness = HAND_PIXELS - 1 - points[:, 0], 1 - rightness
         metres = PALM_SPREAD_M / math.sqrt(points[PALM_JOINTS].var(axis=0).sum())
         return Landmarks(
             transform(region.to_picture(HAND_PIXELS), points[:, :2]),
@@ -67,6 +75,14 @@ class HandModel:
             float(rightness[0]),
             float(presence[0]),
         )
+
+
+def _tone_curve(crop: Image) -> NDArray[np.float32]:
+    """From grey levels to the networks' 0 to 1, brightening a crop whose middle is dim."""
+    quarter = len(crop) // 4
+    middle = max(float(crop[quarter:-quarter:4, quarter:-quarter:4].mean()), 1) / 255
+    gamma = max(math.log(DIM) / math.log(middle), MIN_GAMMA) if middle < DIM else 1
+    return np.linspace(0, 1, 256, dtype=np.float32) ** gamma
 
 
 class _Network:
@@ -79,6 +95,6 @@ class _Network:
         self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
 
     def run(self, bgr: Image) -> list[Floats]:
-        np.multiply(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), np.float32(1 / 255), out=self._input()[0])
+        cv2.LUT(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), _tone_curve(bgr), self._input()[0])
         self._interpreter.invoke()
         return [self._interpreter.get_tensor(index).ravel().astype(np.float64) for index in self._outputs]

@@ -1,8 +1,10 @@
 """Searches a picture for hands, and tells the one that was lost from any others."""
 
 import math
-from itertools import product
+from collections.abc import Sequence
+from itertools import chain, product
 
+import cv2
 import numpy as np
 
 from airsig_sdk.capture.frames import Image, Picture
@@ -14,6 +16,7 @@ SAME_HAND_M = 0.07
 TILE_IN_WIDTHS = 0.45  # the palm network misses a far hand in the whole picture
 NEARBY_M, MAX_SIZE_RATIO = 0.12, 1.6
 OTHERS_KEPT_S = 2.0
+MATCH_PIXEL_M = 0.007
 _UP = np.array([0.0, -1.0])
 
 
@@ -37,10 +40,12 @@ def around(hand: Landmarks) -> Region:
     return Region(hand.palm, 0.5 / hand.metres_per_pixel, _UP)
 
 
-def find_hands(model: HandModel, image: Image, regions: list[Region]) -> list[Landmarks]:
-    """Each hand once, the nearest to the camera first."""
+def find_hands(
+    model: HandModel, image: Image, regions: list[Region], guesses: Sequence[Region] = ()
+) -> list[Landmarks]:
+    """Each hand once, the nearest to the camera first. `guesses` are tried besides the palms in `regions`."""
     hands: list[Landmarks] = []
-    for palm in (palm for region in regions for palm in model.find_palms(image, region)):
+    for palm in chain(guesses, *(model.find_palms(image, region) for region in regions)):
         if any(math.dist(palm.centre, hand.region().centre) < palm.side / 5 for hand in hands):
             continue
         hand = model.place_landmarks(image, palm)
@@ -49,6 +54,23 @@ def find_hands(model: HandModel, image: Image, regions: list[Region]) -> list[La
         if hand.presence > SURE_PRESENCE and all(hand.metres_to(other) > SAME_HAND_M for other in hands):
             hands.append(hand)
     return sorted(hands, key=lambda hand: hand.metres_per_pixel)
+
+
+def best_match(seen_in: Image, hand: Landmarks, image: Image) -> Region:
+    """The part of `image` that looks most as `hand` did. The palm network often misses one before a face."""
+    shrink = min(hand.metres_per_pixel / MATCH_PIXEL_M, 1)
+    before, now = (
+        cv2.resize(each, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+        for each in (seen_in, image)
+    )
+    mask = np.zeros(before.shape[:2], np.uint8)
+    cv2.fillConvexPoly(mask, cv2.convexHull(np.rint(hand.points * shrink).astype(np.int32)), 1)
+    left, top, width, height = cv2.boundingRect(mask)
+    region, box = hand.region(), np.s_[top : top + height, left : left + width]
+    if not width:
+        return region
+    corner = cv2.minMaxLoc(cv2.matchTemplate(now, before[box], cv2.TM_SQDIFF, mask=mask[box]))[2]
+    return region._replace(centre=region.centre + np.subtract(corner, (left, top)) / shrink)
 
 
 class LostHand:
@@ -75,7 +97,7 @@ class LostHand:
         return hands
 
     def resembles(self, hand: Landmarks) -> bool:
-        """By size and side. The network can mistake the side, so a hand in the same place needs neither."""
-        size = abs(math.log(hand.metres_per_pixel / self.hand.metres_per_pixel))
-        alike = size < math.log(MAX_SIZE_RATIO) and abs(hand.rightness - self.hand.rightness) < 0.7
-        return alike or self.hand.metres_to(hand) < NEARBY_M
+        """By size, as an eye can pass for a small hand; and by side or place, as the side can be mistaken."""
+        same_side = abs(hand.rightness - self.hand.rightness) < 0.7
+        nearby = self.hand.metres_to(hand) < NEARBY_M
+        return self.hand.size_ratio(hand) < MAX_SIZE_RATIO and (same_side or nearby)

@@ -5,7 +5,15 @@ import math
 from airsig_sdk.capture.frames import Image, Picture
 from airsig_sdk.capture.hand.fingertip_filter import HandTrack
 from airsig_sdk.capture.hand.hand_model import HandModel
-from airsig_sdk.capture.hand.hand_search import LostHand, around, find_hands, tiles, whole
+from airsig_sdk.capture.hand.hand_search import (
+    SURE_PRESENCE,
+    LostHand,
+    around,
+    best_match,
+    find_hands,
+    tiles,
+    whole,
+)
 from airsig_sdk.capture.hand.landmarks import Landmarks, Region
 
 # Longer than the rest that ends a signature, so that no signature is made by two hands.
@@ -33,6 +41,8 @@ class HandTracker:
         if self.track is None and (found := self._search(picture)):
             self._lost, self.track = None, HandTrack(self._model, picture, found)
         self._previous: Picture = picture
+        if self.track and self.track.hand.presence > SURE_PRESENCE:
+            self._clear_view = picture.image, self.track.hand
         return in_view(self.track.hand, picture.image) if self.track else None
 
     def _search(self, picture: Picture) -> Landmarks | None:
@@ -41,7 +51,8 @@ class HandTracker:
             self._lost = None
         if gone_s > EAGER_S and picture.t - self._searched_at < SEARCH_EVERY_S:
             return None
-        hands = find_hands(self._model, picture.image, self._regions(picture.image, gone_s))
+        guesses = [best_match(*self._clear_view, picture.image)] if gone_s <= HANDOVER_S else []
+        hands = find_hands(self._model, picture.image, self._regions(picture.image, gone_s), guesses)
         self._searches, self._searched_at = self._searches + 1, picture.t
         if (lost := self._lost) and hands:
             hands = lost.without_others(picture.t, hands)

@@ -58,6 +58,10 @@ class Landmarks:
         """Between the two palms, across the picture."""
         return math.dist(self.palm, other.palm) * self.metres_per_pixel
 
+    def size_ratio(self, other: Self) -> float:
+        """The larger of the two in the picture over the smaller."""
+        return max(ratio := self.metres_per_pixel / other.metres_per_pixel, 1 / ratio)
+
     def at(self, points: Floats) -> Self:
         return type(self)(points, self.metres_per_pixel, self.rightness, self.presence)
 

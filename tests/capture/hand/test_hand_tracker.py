@@ -6,11 +6,14 @@ import pytest
 from airsig_sdk.arrays import interpolate
 from airsig_sdk.capture import Webcam, track_hand
 from airsig_sdk.capture.frames import Picture
+from airsig_sdk.capture.hand.hand_model import HandModel
+from airsig_sdk.capture.hand.hand_search import LostHand
 from airsig_sdk.capture.hand.hand_tracker import HANDOVER_S, HandTracker
 from airsig_sdk.capture.hand.landmarks import Landmarks
 from airsig_sdk.capture.hand.signer_plane import SignerPlane
 from airsig_sdk.errors import CameraError
 from airsig_sdk.modality import FLAT
+from airsig_sdk.simulation.performance import CENTRE
 
 from ...hand_footage import background, cutout
 
@@ -63,6 +66,37 @@ def test_a_hidden_hand_is_lost_and_then_found_somewhere_else(camera, loops, tmp_
     assert (errors[:12] < 8).all() and np.isnan(errors[12:27]).all() and (errors[33:] < 8).all()
     camera.write(tmp_path / "hand.avi", pictures)
     assert np.flatnonzero(~track_hand(tmp_path / "hand.avi").seen).tolist() == list(range(12, 28))
+
+
+@pytest.mark.parametrize("distance_m", [0.6, 0.7])
+def test_a_hand_that_darts_across_a_face_is_kept(real_data, camera, distance_m):
+    hand = cutout(real_data, "pointing, half bent")
+    camera = replace(camera, hand=hand, background=background("face"), fps=15, distance_m=distance_m)
+    t = np.arange(0, 1, 1 / 120)
+    tips = CENTRE + np.outer(t < 0.3, [0.11, 0, 0])
+    stream = list(zip(t, tips, tips + np.array([0, -0.1, 0.1]), strict=True))
+    assert (errors_mm(camera, stream, list(camera.pictures(stream))) < 10).all()
+
+
+def test_a_far_smaller_hand_in_the_same_place_is_not_the_lost_one():
+    hand = Landmarks(np.zeros((21, 2)), 0.001, 1, 1)
+    lost = LostHand(None, Picture(0, None), hand)
+    assert lost.resembles(replace(hand, rightness=0))
+    assert not lost.resembles(replace(hand, metres_per_pixel=0.002))
+
+
+def test_a_hand_is_found_in_poor_light(camera, loops):
+    stream = loops(0.5)
+    pictures = [Picture(t, image // 6) for t, image in camera.pictures(stream)]
+    assert (errors_mm(camera, stream, pictures) < 8).all()
+
+
+def test_the_mirrored_view_gives_the_same_hand(camera, loops):
+    model, image = HandModel(), next(camera.pictures(loops(0.1))).image
+    hand = HandTracker(model).push(Picture(0, image))
+    mirrored = model.place_landmarks(image, hand.region(), mirrored=True)
+    assert np.linalg.norm(mirrored.tip - hand.tip) * hand.metres_per_pixel < 0.004
+    assert mirrored.rightness == pytest.approx(hand.rightness, abs=0.3)
 
 
 @pytest.mark.parametrize("same_side", [True, False])
