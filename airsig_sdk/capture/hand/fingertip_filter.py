@@ -13,7 +13,7 @@ import numpy as np
 from airsig_sdk.arrays import Floats
 from airsig_sdk.capture.frames import Image, Picture
 from airsig_sdk.capture.hand.hand_model import HandModel
-from airsig_sdk.capture.hand.landmarks import Landmarks
+from airsig_sdk.capture.hand.landmarks import Landmarks, in_view
 from airsig_sdk.capture.hand.optical_flow import Patch, measure_flow
 
 MIN_PRESENCE = 0.5
@@ -63,7 +63,8 @@ class HandTrack:
             self._checked_at = t
             if seen := self._check(image, [flowed, expected] if doubtful else [flowed]):
                 variance *= max(_surprise(flowed, seen, variance), 1)
-                gain = variance / (variance + NETWORK_ERROR**2)
+                # Where the fingertip has left the picture, the network draws a bent finger inside it.
+                gain = variance / (variance + NETWORK_ERROR**2) if in_view(flowed, image) else 0.0
                 hand, self._confirmed_at = _blend(flowed, seen, gain), t
                 if hand.metres_to(expected) > MAX_JUMP_M / 2:
                     patch = Patch(image, hand)

@@ -52,6 +52,9 @@ def find_hands(
         if hand.presence > 1 - SURE_PRESENCE:  # a palm frames the hand only roughly, so look again
             hand = model.place_landmarks(image, hand.region())
         if hand.presence > SURE_PRESENCE and all(hand.metres_to(other) > SAME_HAND_M for other in hands):
+            mirrored = model.place_landmarks(image, hand.region(), mirrored=True)
+            if mirrored.presence > SURE_PRESENCE:
+                hand = hand.at((hand.points + mirrored.points) / 2)
             hands.append(hand)
     return sorted(hands, key=lambda hand: hand.metres_per_pixel)
 

@@ -14,7 +14,7 @@ from airsig_sdk.capture.hand.hand_search import (
     tiles,
     whole,
 )
-from airsig_sdk.capture.hand.landmarks import Landmarks, Region
+from airsig_sdk.capture.hand.landmarks import Landmarks, Region, in_view
 
 # Longer than the rest that ends a signature, so that no signature is made by two hands.
 HANDOVER_S = 3.0
@@ -67,9 +67,3 @@ class HandTracker:
         if self._searches == 0:
             return [whole(image), *parts]
         return [parts[self._searches // 2 % len(parts)] if self._searches % 2 else whole(image)]
-
-
-def in_view(hand: Landmarks, image: Image) -> Landmarks | None:
-    """None if the fingertip is beyond the picture's edge, where the network only guesses."""
-    x, y = hand.tip
-    return hand if 0 <= x < image.shape[1] and 0 <= y < image.shape[0] else None

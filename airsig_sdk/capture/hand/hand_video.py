@@ -9,8 +9,8 @@ from airsig_sdk.capture.cameras.video import VideoReader
 from airsig_sdk.capture.frames import Picture
 from airsig_sdk.capture.hand.fingertip_filter import NO_CORRECTION, Correction, HandTrack
 from airsig_sdk.capture.hand.hand_model import HandModel
-from airsig_sdk.capture.hand.hand_tracker import HandTracker, in_view
-from airsig_sdk.capture.hand.landmarks import Landmarks
+from airsig_sdk.capture.hand.hand_tracker import HandTracker
+from airsig_sdk.capture.hand.landmarks import Landmarks, in_view
 from airsig_sdk.capture.hand.signer_plane import from_middle
 from airsig_sdk.errors import CameraError
 from airsig_sdk.modality import Kind

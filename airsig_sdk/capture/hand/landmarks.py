@@ -75,6 +75,12 @@ class Landmarks:
         return Region(centre, 2 * float((high - low).max()), up)
 
 
+def in_view(hand: Landmarks, image: Image) -> Landmarks | None:
+    """None if the fingertip is beyond the picture's edge, where the network only guesses."""
+    x, y = hand.tip
+    return hand if 0 <= x < image.shape[1] and 0 <= y < image.shape[0] else None
+
+
 def direction(vector: Floats) -> Floats:
     angle = math.atan2(vector[1], vector[0])
     return np.array([math.cos(angle), math.sin(angle)])
