@@ -74,11 +74,13 @@ def other_gesture(rng: Generator) -> Floats:
         reach(rng, drop, log_uniform(rng, 0.25, 1.3)),
     ]
     pauses = [_pause(rng), _pause(rng)]
+    # A hand that first drops comes back up to about where it was: any wider, and it would draw a true v.
     if rng.random() < 0.3:  # the drop from an earlier pose, and a rest at the bottom
-        earlier = reach(rng, height * rng.normal(0, [0.3, 0.2, 0.3]) - rise, log_uniform(rng, 0.3, 1.2))
+        earlier = reach(rng, height * rng.normal(0, [0.14, 0.2, 0.3]) - rise, log_uniform(rng, 0.3, 1.2))
         parts, pauses = [earlier, *parts], [log_uniform(rng, 0.03, 1), *pauses]
     elif rng.random() < 0.35:  # a dip to gather speed
-        dip = height * rng.uniform(0.15, 1) * rng.normal([0, -1, 0], [0.3, 0, 0.6]) - [0.5 * rise[0], 0, 0]
+        depth = rng.uniform(0.15, 1)
+        dip = height * depth * rng.normal([0, -1, 0], [0.16, 0, 0.6]) - [depth**0.5 * rise[0], 0, 0]
         parts, pauses = [reach(rng, dip, log_uniform(rng, 0.25, 1)), *parts], [_pause(rng), *pauses]
     return chained(parts, pauses)[0]
 

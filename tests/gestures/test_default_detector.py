@@ -57,7 +57,7 @@ def test_says_when_it_began_and_decides_soon_after_the_end(name):
     assert 2.2 < gesture.decided_at < 2.9
 
 
-@pytest.mark.parametrize("seed", [0, 2, 3])  # seed 1 draws a narrow v, which needs a pause after it
+@pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("name", Command)
 def test_bears_a_tilted_plane_noise_lost_points_and_a_hand_that_moves_on(name, seed):
     rng = np.random.default_rng(0)
@@ -66,6 +66,13 @@ def test_bears_a_tilted_plane_noise_lost_points_and_a_hand_that_moves_on(name, s
     stream.points[:] += rng.normal(0, 0.0015, stream.points.shape)
     stream.points[rng.random(len(stream.t)) < 0.15] = np.nan
     assert heard(stream) == [name]
+
+
+@pytest.mark.parametrize("onward", [(0, 0, 0), (0.1, -0.1, 0), (0, 0.05, -0.2)])
+def test_finds_a_slow_narrow_v_with_or_without_a_pause_after_it(onward):
+    detector, corners = GestureDetector(), [-0.3 + 1j, 0, 0.3 + 1j]
+    found = [heard(amid(figure(corners, seed), 50, onward), detector) for seed in range(20)]
+    assert found.count(["v"]) >= 18
 
 
 def test_a_command_counts_though_the_point_is_lost_straight_after():

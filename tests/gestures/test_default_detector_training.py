@@ -74,7 +74,7 @@ def test_the_simulator_still_makes_the_examples_that_the_shipped_weights_were_tr
     """After a change that is meant to alter them, retrain as docs/gestures.md says and update the sum."""
     rng = np.random.default_rng(0)
     windows = np.vstack([label_windows(rng, random_stream(rng, RealMotion())).windows for _ in range(100)])
-    assert abs(windows).sum(dtype=float) == pytest.approx(683_779.3, rel=1e-5)
+    assert abs(windows).sum(dtype=float) == pytest.approx(647_982.0, rel=1e-5)
 
 
 def test_a_negative_pause_overlaps_two_movements_and_loses_no_distance():

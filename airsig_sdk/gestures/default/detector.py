@@ -20,7 +20,7 @@ from airsig_sdk.gestures.default.spotting import new_spotting, spot
 from airsig_sdk.sample import Sample
 
 # On the mean logit of two scans; chosen by cross-validation.
-THRESHOLDS = {"cross": 2.0, "v": 2.0, "caret": 2.0, "square": 2.0, "circle": 1.2}
+THRESHOLDS = {"cross": 2.0, "v": 2.0, "caret": 1.3, "square": 2.6, "circle": 1.4}
 SCAN_SECONDS = 1 / 15
 LOST = np.full(3, np.nan)
 BATCH = 16  # frames, at most, that wait for the next scan
@@ -48,7 +48,7 @@ class GestureDetector:
         self._count = self._waiting = 0
         self._now, self._next_scan, self._fired = -LATEST_TIME, -inf, -inf
         self._logits, self._waits = new_spotting()
-        self._selector = ProposalSelector()
+        self._selector, self._mirrored = ProposalSelector(), False
 
     def push(self, t: float, point: ArrayLike | None) -> Gesture | None:
         """`t` in seconds, never running backwards; `point` is (3,) in metres, NaN or None where lost."""
@@ -99,7 +99,10 @@ class GestureDetector:
         self._next_scan = max(self._next_scan + SCAN_SECONDS, t + SCAN_SECONDS / 2)
         history, selector = self._rows[: self._count], self._selector
         if self._count:
-            score, command, start = spot(self._weights, history, self._fired, self._logits, self._waits)
+            self._mirrored = not self._mirrored
+            score, command, start = spot(
+                self._weights, history, self._fired, self._logits, self._waits, self._mirrored
+            )
             if score > THRESHOLDS[NAMES[command]]:
                 selector.consider(Proposal(score, NAMES[command], start, t))
             for gesture in self._custom:

@@ -21,6 +21,7 @@ STEPS = 24
 BACK = np.concatenate([np.arange(STEPS + 1) / STEPS, 1 + np.cumsum(np.linspace(0.06, 0.2, 7))])
 MOMENTS = np.array([0, 0.05, 0.11, 0.19, 0.3, 0.45])  # seconds back: whether the hand stops or goes on
 FEATURES = 6 * (len(BACK) - 1) + 3 * (len(MOMENTS) - 1) + 2
+CONTEXT = slice(6 * STEPS, 6 * (len(BACK) - 1))  # the features of those coarser steps
 # What a window is multiplied by to mirror it left to right, or front to back.
 MIRROR_X = np.array([-1, 1, 1, 1, -1, 1] * (len(BACK) - 1) + [-1, 1, 1] * (len(MOMENTS) - 1) + [1, 1])
 MIRROR_Z = np.array([1, 1, -1, 1, 1, 1] * (len(BACK) - 1) + [1, 1, 1] * (len(MOMENTS) - 1) + [1, 1])

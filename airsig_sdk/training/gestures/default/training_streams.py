@@ -27,9 +27,9 @@ MIX = {
     "recorded signature": 0.05,
 }
 DRAWN = ("v",) * 6 + ("cross",) * 5 + ("circle",) * 4 + ("square",) * 3 + ("caret",) * 3
-USUAL_SECONDS = {"cross": 1.35, "v": 0.85, "caret": 1.1, "square": 2.0, "circle": 1.35}
+USUAL_SECONDS = {"cross": 1.35, "v": 1.0, "caret": 1.1, "square": 2.0, "circle": 1.35}
 BACKGROUND_SECONDS = 8
-NARROW = 0.52  # the width of a narrow v, in heights
+NARROW = 0.36  # the width of a narrow v, in heights
 
 
 class TrainingStream(NamedTuple):
@@ -113,10 +113,8 @@ def _in_context(rng: Generator, real: RealMotion, figure: Figure, size: float) -
     usual = USUAL_SECONDS.get(figure.name or "", 1.5) * rng.lognormal(0, 0.42)
     seconds = min(max(usual if rng.random() < 0.8 else log_uniform(rng, 0.27, 5.5), 0.27), 5.5)
     width, height, _ = np.ptp(figure.path[figure.first : figure.last + 1], axis=0)
-    if (
-        figure.name == "v" and width < NARROW * height
-    ):  # drawn slowly, it would be a hand that drops and rises
-        seconds = min(seconds, rng.uniform(0.45, 1.2))
+    if figure.name == "v" and width < NARROW * height:
+        seconds = min(seconds, rng.uniform(0.45, 1.2))  # any slower, it is a hand that drops and rises
     pace = seconds * RATE / (figure.last - figure.first)
     path = size * _tilted(rng, stretched(figure.path, int(len(figure.path) * pace)))
     flowing = _boldness(size) * (0.3 if figure.name in ("caret", "square") else 0.55)

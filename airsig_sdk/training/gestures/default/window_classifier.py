@@ -11,7 +11,7 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
-from airsig_sdk.gestures.default.path_windows import MIRROR_X, MIRROR_Z
+from airsig_sdk.gestures.default.path_windows import CONTEXT, MIRROR_X, MIRROR_Z
 from airsig_sdk.gestures.default.perceptrons import NAMES, SHARE
 from airsig_sdk.training.gestures.default.real_motion import RealMotion
 from airsig_sdk.training.gestures.default.training_streams import random_stream
@@ -22,6 +22,7 @@ REPLAYED = 50  # recent rounds whose examples are still trained on
 HARDEST = 3  # negatives kept of a stream, besides a random one; twice as many if it holds no command
 BAGS, NEGATIVES = 128, 896  # in a step
 FALSE_ALARM_COST = 4
+SWAPPED_CONTEXT = 0.25  # of the windows, as new people come to a command in ways that the streams lack
 WEIGHT_DECAY = 0.05
 CHECKPOINT_ROUNDS = 50
 
@@ -126,9 +127,10 @@ def _loss(rng: Generator, network: nn.Module, replay: list[MinedExamples]) -> Te
     chosen = torch.from_numpy(rng.integers(len(one.bags), size=BAGS))
     against = torch.from_numpy(rng.integers(len(other.negatives), size=NEGATIVES))
     mirror = torch.from_numpy(MIRROR_X ** rng.integers(2) * MIRROR_Z ** rng.integers(2)).bfloat16()
-    outputs = outputs_of(
-        network, torch.cat([one.bags[chosen].flatten(0, 1), other.negatives[against]]) * mirror
-    )
+    windows = torch.cat([one.bags[chosen].flatten(0, 1), other.negatives[against]]) * mirror
+    takers, givers = (rng.permutation(len(windows))[: int(SWAPPED_CONTEXT * len(windows))] for _ in range(2))
+    windows[takers, CONTEXT] = windows[givers, CONTEXT]
+    outputs = outputs_of(network, windows)
     positive, negative = outputs[:-NEGATIVES].unflatten(0, (BAGS, -1)), outputs[-NEGATIVES:, :SHARE]
     logits = positive[torch.arange(BAGS), :, one.commands[chosen]]
     # Two neighbours in a bag are enough, so the network may wait while a figure could still become another.
