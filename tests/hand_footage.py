@@ -10,7 +10,7 @@ from skimage import data
 
 from airsig_sdk.capture.cameras.video import VideoReader
 from airsig_sdk.capture.hand import hand_model
-from airsig_sdk.capture.hand.hand_search import find_hands, whole
+from airsig_sdk.capture.hand.hand_search import whole
 from airsig_sdk.simulation.compositing import HandCutout
 
 # The camera and frame of each.
@@ -29,9 +29,11 @@ def cutout(folder, pose="pointing"):
     camera, frame = POSES[pose]
     with VideoReader(folder / f"hand-video/cam{camera}.mp4") as video:
         image = next(islice(video, frame, None)).image
-    # The true fingertip is the network's answer for the photograph as it is, without any brightening.
+    # The true fingertip is the plain network's answer, so that it does not move with the tracker.
+    model = hand_model.HandModel()
     with patch.object(hand_model, "DIM", 0):
-        return HandCutout.from_picture(image, find_hands(hand_model.HandModel(), image, [whole(image)])[0])
+        rough = model.place_landmarks(image, model.find_palms(image, whole(image))[0])
+        return HandCutout.from_picture(image, model.place_landmarks(image, rough.region()))
 
 
 @cache

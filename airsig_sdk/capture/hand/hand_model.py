@@ -80,7 +80,7 @@ class HandModel:
 def _tone_curve(crop: Image) -> NDArray[np.float32]:
     """From grey levels to the networks' 0 to 1, brightening a crop whose middle is dim."""
     quarter = len(crop) // 4
-    middle = max(float(crop[quarter:-quarter:4, quarter:-quarter:4].mean()), 1) / 255
+    middle = max(sum(cv2.mean(crop[quarter:-quarter, quarter:-quarter])) / 3, 1) / 255
     gamma = max(math.log(DIM) / math.log(middle), MIN_GAMMA) if middle < DIM else 1
     return np.linspace(0, 1, 256, dtype=np.float32) ** gamma
 

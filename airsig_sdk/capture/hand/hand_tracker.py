@@ -51,7 +51,9 @@ class HandTracker:
             self._lost = None
         if gone_s > EAGER_S and picture.t - self._searched_at < SEARCH_EVERY_S:
             return None
-        guesses = [best_match(*self._clear_view, picture.image)] if gone_s <= HANDOVER_S else []
+        # Its looks are no help once the hand has left the picture.
+        mislaid = self._lost and gone_s <= HANDOVER_S and in_view(self._lost.hand, picture.image)
+        guesses = [best_match(*self._clear_view, picture.image)] if mislaid else []
         hands = find_hands(self._model, picture.image, self._regions(picture.image, gone_s), guesses)
         self._searches, self._searched_at = self._searches + 1, picture.t
         if (lost := self._lost) and hands:

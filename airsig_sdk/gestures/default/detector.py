@@ -20,7 +20,7 @@ from airsig_sdk.gestures.default.spotting import new_spotting, spot
 from airsig_sdk.sample import Sample
 
 # On the mean logit of two scans; chosen by cross-validation.
-THRESHOLDS = {"cross": 2.0, "v": 2.0, "caret": 1.3, "square": 2.6, "circle": 1.4}
+THRESHOLDS = {"cross": 2.3, "v": 2.0, "caret": 1.3, "square": 2.6, "circle": 1.5}
 SCAN_SECONDS = 1 / 15
 LOST = np.full(3, np.nan)
 BATCH = 16  # frames, at most, that wait for the next scan
