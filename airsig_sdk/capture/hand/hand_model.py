@@ -64,7 +64,7 @@ class HandModel:
         Shown the `mirrored` hand, it errs differently, so the mean of both answers is nearer the truth.
         """
         crop = region.crop(image, HAND_PIXELS)
-        flat, presence, rightness, _ = self._landmarks.run(cv2.flip(crop, 1) if mirrored else crop)
+        flat, presence, rightness, _ = self._landmarks.run(crop[:, ::-1] if mirrored else crop)
         points = flat.reshape(-1, 3)
         if mirrored:
             points[:, 0], rightness = HAND_PIXELS - 1 - points[:, 0], 1 - rightness
