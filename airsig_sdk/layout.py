@@ -50,7 +50,7 @@ class Layout:
 
     def covers(self, other: Layout) -> bool:
         """Whether a sample of this layout has everything that one of `other` has."""
-        return self & other == other
+        return self == other or self & other == other
 
     def __and__(self, other: Layout) -> Layout:
         """This layout without the channels that `other` lacks."""

@@ -53,7 +53,7 @@ class Modality:
 # An arm in the air is about 2.5 times slower than fingers on a pad, so at these rates the two look alike.
 _ARM_PACE = Pace(rate_hz=40.0, smoothing_frames=1.0, weight=0.2, kept_range=(0.6, 1.5))
 _WEBCAM_PACE = replace(_ARM_PACE, smoothing_frames=2.0)
-_FINGER_PACE = Pace(rate_hz=100.0, smoothing_frames=0.8, weight=0.4, kept_range=(0.7, 1.35))
+_FINGER_PACE = Pace(rate_hz=100.0, smoothing_frames=0.8, weight=0.4, kept_range=(0.78, 1.35))
 
 AIR = Modality("air", Kind.AIR, False, _ARM_PACE, ReplayLimits(0.046, 0.078))
 FLAT = Modality("flat", Kind.AIR, False, _WEBCAM_PACE, ReplayLimits(0.048, 0.063))

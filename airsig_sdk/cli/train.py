@@ -13,7 +13,7 @@ from airsig_sdk.extras import require_training
 if TYPE_CHECKING:
     from airsig_sdk.evaluation import Evaluation
 
-STEPS, FINE_TUNING_STEPS = 1500, 200
+STEPS, FINE_TUNING_STEPS = 2400, 200
 
 
 def train(

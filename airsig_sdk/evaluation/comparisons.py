@@ -16,10 +16,8 @@ class Comparisons:
     def __init__(
         self, scorer: Scorer, layout: Layout, references: Sequence[Frames], probes: Sequence[Frames]
     ) -> None:
-        self.scorer, self._layout, self._references = scorer, layout, references
-        self._mutual = scorer.mutual_distances(references)
+        self.scorer, self._all = scorer, scorer.template(layout, references)
         self.distances = scorer.distances(references, probes)
 
     def template(self, rows: NDArray[np.intp]) -> Template:
-        references = [self._references[row] for row in rows]
-        return self.scorer.template(self._layout, references, self._mutual[np.ix_(rows, rows)])
+        return self.scorer.subset(self._all, rows)

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 FOLDS = 4
-SVC, AIR_SIGNATURES, DIGITS, SYMBOLS = "svc2004-task2", "air-signatures", "air-digits", "air-symbols"
+SVC, MOBISIG = "svc2004-task2", "mobisig"
+AIR_SIGNATURES, DIGITS, SYMBOLS = "air-signatures", "air-digits", "air-symbols"
 TRAINING_PEOPLE = {
     SVC: tuple(f"U{number}" for number in range(1, 41)),
+    MOBISIG: tuple(f"w{number:02}" for number in range(1, 84)),
     AIR_SIGNATURES: tuple(f"w{number:02}" for number in range(1, 31)),
     DIGITS: tuple(f"w{number:02}" for number in range(1, 11)),
     SYMBOLS: tuple(f"w{number:02}" for number in range(1, 11)),

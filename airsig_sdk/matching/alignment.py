@@ -14,24 +14,26 @@ Starts = NDArray[np.int64]
 BAND_SHARE = 0.25
 MAX_BAND_FRAMES = 96
 # Parts of one length, not of one number, or short signatures would gain more from having several references.
-PART_FRAMES = 6
+PART_FRAMES = 3
 _FEATURE_BLOCK = 4  # the distance loop takes this many features a pass
 # Rows are filled this many at a time: they share loads, and their chains of minima overlap in the processor.
 _ROWS = 4
 
 
-def costs(probe: Frames, reference: Frames) -> Frames:
-    """What each part of the probe adds to its distance from the reference.
-
-    That distance is the mean over the moments that the cheapest path pairs.
-    """
+def parts(probe: Frames, reference: Frames) -> Frames:
+    """Two rows, with a column for each part of the probe: its mean distance, and its share of the path."""
     return align(probe, reference)[2]
+
+
+def whole(parts: Frames) -> float:
+    """The distance that `parts` add up to: the mean over the moments that the cheapest path pairs."""
+    return float(parts[0] @ parts[1])
 
 
 def align(probe: Frames, reference: Frames) -> tuple[Path, Frames, Frames]:
     """The cheapest path through two (features, frames) arrays.
 
-    Gives its (steps, 2) pairs of frames, the distance within each pair, and the `costs`.
+    Gives its (steps, 2) pairs of frames, the distance within each pair, and the `parts`.
     """
     (features, rows), columns = probe.shape, reference.shape[1]
     if features != len(reference) or not rows or not columns:  # compiled code checks no bounds
@@ -48,7 +50,7 @@ def align(probe: Frames, reference: Frames) -> tuple[Path, Frames, Frames]:
         np.empty(shape[0], np.int64),
     )
     path, distances = np.empty((rows + columns + 1, 2), np.int32), np.empty(rows + columns + 1, np.float32)
-    parts = np.zeros((rows - 1) // PART_FRAMES + 1, np.float32)
+    parts = np.zeros((2, (rows - 1) // PART_FRAMES + 1), np.float32)
     _fill(probe, reference, band, distances, local, total, starts)
     first = _trace_back(local, total, starts, rows, path, distances, parts)
     return path[first:], distances[first:], parts
@@ -147,6 +149,10 @@ def _trace_back(
         goes_up = column == starts[row] or (row > 0 and (diagonal <= left or up <= left))
         goes_left = row == 0 or not goes_up or (column > 0 and diagonal <= up)
         # A step weighs as much as the frames of either sequence that it uses up.
-        parts[row // PART_FRAMES] += here * (goes_up + goes_left) / frames
+        share = (goes_up + goes_left) / frames
+        parts[0, row // PART_FRAMES] += here * share
+        parts[1, row // PART_FRAMES] += share
         row, column = row - goes_up, column - goes_left
+    for part in range(parts.shape[1]):
+        parts[0, part] /= parts[1, part]
     return step

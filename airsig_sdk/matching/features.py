@@ -20,7 +20,7 @@ PLAIN_WEIGHTS = {
     **{8: 0.2, 9: 0.2, 10: 0.16, 11: 0.16},  # acceleration and jerk
     **{12: 0.2, 13: 0.12, 14: 0.12},  # speed, and acceleration along and across the stroke
     **{15: 0.16, 16: 0.2},  # pressure
-    **{21: 0.1, 22: 0.1, 24: 0.1, 25: 0.1},  # the pen's sway and swing
+    **{21: 0.13, 22: 0.13, 24: 0.11, 25: 0.11},  # the pen's sway and swing
     PACE: 1.0,
 }
 _TINY = 1e-12

@@ -94,12 +94,8 @@ class Matcher:
         rule, scores = self.scorer.tolerance(template.layout), []
         capped = replace(rule, most_spread=rule.typical_spread)
         for take, distances in zip(template.references, template.distances, strict=True):
-            others = np.argsort(distances)[len(distances) // 2 :]
-            references = tuple(template.references[number] for number in others)
-            apart = template.distances[np.ix_(others, others)]
-            half = Template(
-                template.version, template.layout, references, apart, capped.of(references, apart)
-            )
+            half = self.scorer.subset(template, np.argsort(distances)[len(distances) // 2 :])
+            half = replace(half, tolerance=capped.of(half.references, half.distances, half.travel))
             scores.append(self.compare(half, take).score)
         return scores
 

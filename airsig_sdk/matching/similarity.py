@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,27 +14,34 @@ from numpy.typing import NDArray
 from airsig_sdk.arrays import Floats
 from airsig_sdk.matching.alignment import Frames
 
-# A spread measured on few pairs is uncertain, so it counts beside this many pairs of the typical one.
-_PRIOR_PAIRS = 1.0
+# The spread is each reference's distance from its nearest others, so takes of two days do not widen it.
+_NEIGHBOURS = 2
+# A spread measured on few references is uncertain, so it counts beside this many of the typical one.
+_PRIOR_REFERENCES = 0.5
 NEAREST_REFERENCES = 4
 # Past this many references, the nearest tenth counts as the nearest, or each further one would help a forger.
 CALIBRATED_REFERENCES = 10
+# No part counts as nearer than this share of the whole distance, or one copied stroke could carry the rest.
+NEAREST_PART = 0.4
+_WEIGHT_OF_PARTS = 0.75
+_TINY = 1e-6
 
 
 @dataclass(frozen=True)
 class Distances:
-    """Of some probes from some references. Each probe is cut into parts, which add up to its distance."""
+    """Of some probes from some references. Each probe is cut into parts, whose `shares` add up to 1."""
 
     parts: Floats  # (references, the parts of all probes in turn)
-    starts: NDArray[np.intp]  # each probe's first part
+    shares: Floats  # of the same shape
+    starts: NDArray[np.intp]  # each probe's first part, and then the number of parts
 
     @cached_property
     def totals(self) -> Floats:
         """(references, probes)."""
-        return np.add.reduceat(self.parts, self.starts, axis=1)
+        return np.add.reduceat(self.parts * self.shares, self.starts[:-1], axis=1)
 
     def of(self, references: NDArray[np.intp]) -> Distances:
-        return Distances(self.parts[references], self.starts)
+        return Distances(self.parts[references], self.shares[references], self.starts)
 
 
 @dataclass(frozen=True)
@@ -53,40 +61,49 @@ class Tolerance:
     enough_detail: float = 1.0
     detail_power: float = 0.0
 
-    def of(self, references: Sequence[Frames], distances: Floats) -> float:
-        """`distances` are those among the references."""
+    def of(self, references: Sequence[Frames], distances: Floats, travels: Floats) -> float:
+        """`distances` are those among the references, and `travels` has the `travel_of` each."""
         count = len(references)
-        spread = min(self.spread(distances.sum() / 2, count * (count - 1) // 2), self.most_spread)
+        nearest = np.sort(distances)[:, 1 : 1 + _NEIGHBOURS * _tenths(count)]
+        measured, weight = float(nearest.sum()) / max(nearest.shape[1], 1), count if count > 1 else 0
+        spread = (measured + _PRIOR_REFERENCES * self.typical_spread) / (weight + _PRIOR_REFERENCES)
+        spread = min(spread, self.most_spread)
         moments = sum(frames.shape[1] for frames in references)
-        travel = sum(map(_travel, references)) + 1e-3
+        travel = sum(travels.tolist()) + 1e-3
         detail = min(travel / count / self.enough_detail, 1.0)
         return float(
             spread**self.spread_power * (travel / moments) ** self.speed_power * detail**self.detail_power
         )
 
-    def spread(self, total_distance: Any, pairs: int) -> Any:
-        """The mean distance between two references. Floats and tensors both do."""
-        return (total_distance + _PRIOR_PAIRS * self.typical_spread) / (pairs + _PRIOR_PAIRS)
-
 
 def similarity(distances: Distances, tolerance: float) -> Floats:
     """For each probe; higher is more alike.
 
-    Half of it takes each part of the probe from whichever reference fits that part best, since an owner
-    mixes their own variants. Half is the distance from the nearest whole references.
+    Each part of the probe is taken from whichever reference fits it best, since an owner mixes their own
+    variants. The parts' mean is geometric: an owner writes one letter anew, and a forger is off throughout.
+    The distance from the nearest whole references counts too, since it tells strangers apart best.
     """
-    passed_over = (len(distances.parts) - 1) // CALIBRATED_REFERENCES
-    best = np.partition(distances.parts, passed_over, axis=0)[passed_over]
-    nearest = np.sort(distances.totals, axis=0)[: NEAREST_REFERENCES * (1 + passed_over)]
-    mean = nearest.sum(axis=0) / len(nearest)
-    return -np.log(dissimilarity(np.add.reduceat(best, distances.starts), mean, tolerance))
+    count, starts = len(distances.parts), distances.starts
+    tenths = _tenths(count)
+    nearest = np.sort(distances.totals, axis=0)[: NEAREST_REFERENCES * tenths]
+    as_a_whole = nearest.sum(axis=0) / len(nearest) + _TINY
+    best = np.partition(distances.parts, tenths - 1, axis=0)[tenths - 1]
+    best = np.maximum(best, (NEAREST_PART * as_a_whole).repeat(starts[1:] - starts[:-1]))
+    by_parts = np.add.reduceat(np.log(best) * distances.shares.sum(axis=0), starts[:-1]) / count
+    return math.log(tolerance) - log_distance(by_parts, np.log(as_a_whole))
 
 
-def dissimilarity(by_parts: Any, as_a_whole: Any, tolerance: Any) -> Any:
-    """Always above 0. Floats, arrays and tensors all do."""
-    return (by_parts + as_a_whole + 1e-6) / (2 * tolerance)
+def log_distance(by_parts: Any, as_a_whole: Any) -> Any:
+    """From the logs of the two distances. Arrays and tensors both do."""
+    return _WEIGHT_OF_PARTS * by_parts + (1 - _WEIGHT_OF_PARTS) * as_a_whole
 
 
-def _travel(frames: Frames) -> float:
+def _tenths(references: int) -> int:
+    """How many references count as one."""
+    return math.ceil(references / CALIBRATED_REFERENCES)
+
+
+def travel_of(frames: Frames) -> float:
+    """How far the features move in all."""
     steps = frames[:, 1:] - frames[:, :-1]
     return float(np.sqrt(np.einsum("ij,ij->j", steps, steps)).sum())

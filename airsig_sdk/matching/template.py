@@ -28,13 +28,16 @@ class Template:
     layout: Layout
     references: tuple[Frames, ...]
     distances: Floats  # among the references
+    travel: Floats  # how far each reference's features move in all
     tolerance: float
     takes: tuple[Preprocessed, ...] = ()  # only in one that a `Matcher` has just made
 
     def to_bytes(self) -> bytes:
         """A line of JSON, then the distances as float64 and the references as float32."""
         shapes = [reference.shape for reference in self.references]
-        head = json.dumps([self.version, str(self.layout), self.tolerance, shapes]).encode()
+        head = json.dumps(
+            [self.version, str(self.layout), self.tolerance, shapes, self.travel.tolist()]
+        ).encode()
         numbers = (np.ascontiguousarray(reference, "<f4").data for reference in self.references)
         return b"".join([head, b"\n", self.distances.astype("<f8").tobytes(), *numbers])
 
@@ -42,7 +45,7 @@ class Template:
     def from_bytes(cls, data: bytes, offset: int = 0) -> Template:
         """The template that starts at `offset`. Whatever follows it is ignored."""
         start = data.index(b"\n", offset) + 1
-        version, layout, tolerance, shapes = json.loads(data[offset:start])
+        version, layout, tolerance, shapes, travel = json.loads(data[offset:start])
         count = len(shapes)
         distances = np.frombuffer(data, "<f8", count * count, start).reshape(count, count).copy()
         edges = list(accumulate((rows * columns for rows, columns in shapes), initial=0))
@@ -51,7 +54,7 @@ class Template:
             numbers[first:end].reshape(shape)
             for (first, end), shape in zip(pairwise(edges), shapes, strict=True)
         )
-        return cls(version, Layout.parse(layout), references, distances, tolerance)
+        return cls(version, Layout.parse(layout), references, distances, np.array(travel), tolerance)
 
     def __repr__(self) -> str:
         return f"<Template {self.layout}, {len(self.references)} references>"

@@ -19,6 +19,8 @@ MOST_WIDENING = 1.2
 # No single take that nobody vouched for adds more than these points to a score, so a forger who got in once
 # gains little by it. Tuned on SVC 2004 and mobisig: fewer turn more owners away.
 MOST_FROM_ONE_TAKE = 2.0
+# A forger who gets in seldom passes by this many points, and so seldom teaches the template their hand.
+LEARNING_MARGIN = 2.0
 
 
 def decide(matcher: Matcher, template: Template, distances: Distances, unvouched: Sequence[int]) -> Match:
@@ -28,16 +30,15 @@ def decide(matcher: Matcher, template: Template, distances: Distances, unvouched
         return match
     nearest = min(unvouched, key=distances.totals[:, 0].__getitem__)
     others = np.array([one for one in range(len(template.references)) if one != nearest])
-    references = tuple(template.references[one] for one in others)
-    without = matcher.scorer.template(template.layout, references, template.distances[others][:, others])
+    without = matcher.scorer.subset(template, others)
     without = replace(without, tolerance=min(without.tolerance, template.tolerance))
     score = min(match.score, matcher.decide(without, distances.of(others)).score + MOST_FROM_ONE_TAKE)
     return Match(score, score >= matcher.threshold)
 
 
 def should_learn(score: float, threshold: float) -> bool:
-    """Whether an accepted signature joins the template. Asking for a margin turns more owners away."""
-    return score >= threshold
+    """Whether an accepted signature joins the template."""
+    return score >= threshold + LEARNING_MARGIN
 
 
 def with_take(
@@ -47,12 +48,8 @@ def with_take(
 
     Also gives which of the references, with the take as the last, the new template has.
     """
-    references, count = [*template.references, features], len(template.references)
-    apart = np.zeros((count + 1, count + 1))
-    apart[:count, :count] = template.distances
-    apart[count, :count] = apart[:count, count] = distances
-    kept = [*range(enrolled), *newest(range(enrolled, count + 1))]
-    grown = scorer.template(template.layout, [references[one] for one in kept], apart[np.ix_(kept, kept)])
+    kept = [*range(enrolled), *newest(range(enrolled, len(template.references) + 1))]
+    grown = scorer.subset(scorer.extended(template, features, distances), kept)
     if grown.tolerance <= template.tolerance:  # which was within the limit
         return grown, kept
     limit = MOST_WIDENING * as_enrolled(scorer, template, enrolled).tolerance
@@ -61,8 +58,7 @@ def with_take(
 
 def as_enrolled(scorer: Scorer, template: Template, enrolled: int) -> Template:
     """The template of its first `enrolled` references alone."""
-    apart = template.distances[:enrolled, :enrolled]
-    return scorer.template(template.layout, template.references[:enrolled], apart)
+    return scorer.subset(template, range(enrolled))
 
 
 def newest(added: Sequence[int]) -> Sequence[int]:

@@ -21,7 +21,7 @@ from airsig_sdk.sample import Sample, require_sample
 Rows = NDArray[np.intp]
 
 # Raise this when the same sample would give other features. A test holds it to that.
-_REVISION = 2
+_REVISION = 3
 VERSION = repr((_REVISION, [modality.pace for modality in MODALITIES.values()]))
 
 MAX_FRAMES = 8_000

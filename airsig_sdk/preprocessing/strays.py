@@ -12,9 +12,9 @@ _EVEN_SPEED = 1e-3  # the most that a filled-in step differs from the one before
 # The rest are in radii of the signature. A step this long is a pen lift, even without a clock.
 _JUMP_RADII = 1.0
 _DOT_RADII = 0.05
-# A stroke this small is a touch if it lies this far from the rest, or a passing hand's time before or after.
+# A stroke this small is a touch if it lies this far from the rest, or is brief and follows a pause.
 # In nearly all real signatures, such a stroke lies within 0.55 radii.
-_TOUCH_RADII, _OUTSIDE_RADII = 0.5, 0.7
+_TOUCH_RADII, _OUTSIDE_RADII, _PAUSE_SECONDS = 0.5, 0.7, 0.25
 
 
 def without_passing_hands(tip: Floats, t: Floats) -> slice:
@@ -57,7 +57,7 @@ def _leading_taps(xy: Floats, steps: Floats, lifts: NDArray[np.bool_], radius: f
         reach = np.abs(xy[first : last + 1] - xy[first]).max()
         if reach > _TOUCH_RADII * radius:
             break
-        is_brief = steps[last] > _PASSING_GAP_SECONDS and steps[first:last].sum() < _PASSING_SECONDS
+        is_brief = steps[last] > _PAUSE_SECONDS and steps[first:last].sum() < _PASSING_SECONDS
         is_outside = np.abs(xy[last + 1 :] - xy[last]).min() > _OUTSIDE_RADII * radius
         if not (reach <= _DOT_RADII * radius or is_brief or is_outside):
             break

@@ -7,7 +7,7 @@ from scipy.interpolate import make_interp_spline
 
 from airsig_sdk.arrays import Floats
 from airsig_sdk.matching import Template
-from airsig_sdk.matching.alignment import Frames, align, costs
+from airsig_sdk.matching.alignment import Frames, align, parts, whole
 from airsig_sdk.modality import AIR
 from airsig_sdk.preprocessing import preprocess
 from airsig_sdk.preprocessing.cleaning import DIRECTION, LIFTED, TIP
@@ -37,7 +37,7 @@ def comparison(sample: Sample, template: Template, probe: Frames) -> Json:
 
     A departure of 1 is the mean distance between the user's own takes.
     """
-    nearest = int(np.argmin([costs(probe, reference).sum() for reference in template.references]))
+    nearest = int(np.argmin([whole(parts(probe, reference)) for reference in template.references]))
     path, distances, _ = align(probe, template.references[nearest])
     apart = np.bincount(path[:, 0], distances) / np.bincount(path[:, 0])
     count = len(template.references)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from airsig_sdk import UsageError
-from airsig_sdk.matching.alignment import BAND_SHARE, MAX_BAND_FRAMES, PART_FRAMES, align, costs
+from airsig_sdk.matching.alignment import BAND_SHARE, MAX_BAND_FRAMES, PART_FRAMES, align, parts, whole
 
 
 def sequence(seed, frames, features=8):
@@ -10,7 +10,7 @@ def sequence(seed, frames, features=8):
 
 
 def distance(probe, reference):
-    return costs(probe, reference).sum()
+    return whole(parts(probe, reference))
 
 
 def textbook_distance(probe, reference, reach=np.inf):
@@ -56,11 +56,12 @@ def test_sequences_of_other_features_are_refused():
 
 @pytest.mark.parametrize(("rows", "columns"), [(8, 4000), (4000, 8), (300, 900), (4000, 4000)])
 def test_a_path_joins_the_corners_whatever_the_lengths(rows, columns):
-    path, distances, parts = align(sequence(0, rows), sequence(1, columns))
+    path, distances, (means, shares) = align(sequence(0, rows), sequence(1, columns))
     assert path[0].tolist() == [0, 0] and path[-1].tolist() == [rows - 1, columns - 1]
     assert set(map(tuple, np.diff(path, axis=0))) <= {(0, 1), (1, 0), (1, 1)}
-    weighted = np.diff(path.sum(axis=1), prepend=-2) * distances / (rows + columns)
-    np.testing.assert_allclose(parts, np.bincount(path[:, 0] // PART_FRAMES, weighted), rtol=1e-3)
+    part, weights = path[:, 0] // PART_FRAMES, np.diff(path.sum(axis=1), prepend=-2) / (rows + columns)
+    np.testing.assert_allclose(shares, np.bincount(part, weights), rtol=1e-3)
+    np.testing.assert_allclose(means * shares, np.bincount(part, weights * distances), rtol=1e-3)
 
 
 def test_a_pause_costs_nothing():

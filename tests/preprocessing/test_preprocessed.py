@@ -25,7 +25,7 @@ def test_features_change_only_with_the_revision(kind, columns, frames, checksum)
     """Stored templates are made anew only when the revision rises. Raise it, then pin the new values."""
     found = features(preprocess(scribble(kind, columns)))
     weights = np.cos(np.arange(found.size)).reshape(found.shape)
-    assert (preprocessed._REVISION, found.shape[1]) == (2, frames)
+    assert (preprocessed._REVISION, found.shape[1]) == (3, frames)
     assert (found * weights).sum() == pytest.approx(checksum, abs=0.01)
 
 

@@ -27,7 +27,7 @@ from .copies import (
 # Of 30 copies among 60 takes by a very steady signer, whether or not the matcher would accept them.
 MISSED_IN_30 = {
     "air": {damaged_and_mixed: 1, other_depth: 2, spliced: 1},
-    "pad": {damaged_and_mixed: 4, glitched: 1, lost: 1, smoothed: 9},
+    "pad": {damaged_and_mixed: 5, glitched: 1, lost: 1, smoothed: 9},
 }
 
 

@@ -19,7 +19,7 @@ from airsig_sdk.training.verifier.fine_tuning import fine_tune
 from airsig_sdk.training.verifier.loss import verification_loss
 from airsig_sdk.training.verifier.network import VerifierNetwork
 from airsig_sdk.training.verifier.packing import Packed
-from airsig_sdk.training.verifier.warping import WarpedCosts
+from airsig_sdk.training.verifier.warping import WarpedParts
 
 
 @pytest.fixture(scope="module")
@@ -43,10 +43,9 @@ def test_the_export_gives_what_torch_gave_in_a_packed_batch(tmp_path, signatures
 def test_the_gradient_along_the_path_matches_finite_differences():
     frames = torch.randn(8, 30, generator=torch.Generator().manual_seed(0), requires_grad=True)
     spans, pairs = np.array([[0, 12], [12, 30]]), np.array([[0, 1]])
-    WarpedCosts.apply(frames, spans, pairs).sum().backward()
-    nudged = WarpedCosts.apply(frames + 0.01 * frames.grad, spans, pairs) - WarpedCosts.apply(
-        frames, spans, pairs
-    )
+    distances = WarpedParts.apply(frames, spans, pairs)[0]
+    distances.sum().backward()
+    nudged = WarpedParts.apply(frames + 0.01 * frames.grad, spans, pairs)[0] - distances
     assert nudged.sum().item() == pytest.approx(0.01 * frames.grad.square().sum().item(), rel=0.02)
 
 

@@ -9,7 +9,15 @@ import numpy as np
 from airsig_sdk.errors import UsageError
 from airsig_sdk.evaluation.datasets import read_writers
 from airsig_sdk.evaluation.disturbance import before_webcams
-from airsig_sdk.evaluation.splits import AIR_SIGNATURES, DIGITS, SVC, SYMBOLS, TRAINING_PEOPLE, folds_of
+from airsig_sdk.evaluation.splits import (
+    AIR_SIGNATURES,
+    DIGITS,
+    MOBISIG,
+    SVC,
+    SYMBOLS,
+    TRAINING_PEOPLE,
+    folds_of,
+)
 from airsig_sdk.evaluation.words import words
 from airsig_sdk.evaluation.writers import (
     Writer,
@@ -70,11 +78,12 @@ def real_corpus(data: Path) -> Corpus:
     """No simulated forgery trains this model: it could learn to spot them, and they set its thresholds."""
     svc, air, digits, symbols = (_people(data, name) for name in (SVC, AIR_SIGNATURES, DIGITS, SYMBOLS))
     training = [
-        Source(svc, 0.5),
-        Source(list(map(_in_the_air, svc)), 0.05),
+        Source(svc, 0.36),
+        Source(_people(data, MOBISIG), 0.24),
+        Source(list(map(_in_the_air, svc)), 0.04),
         Source(air, 0.1),
-        Source(words(digits, 60, length=3, seed=1), 0.15),
-        Source(words(symbols, 100, length=2, seed=1), 0.2),
+        Source(words(digits, 60, length=3, seed=1), 0.12),
+        Source(words(symbols, 100, length=2, seed=1), 0.14),
     ]
     in_the_air = [
         Group([with_simulated_forgeries(writer, seed) for seed, writer in enumerate(air)], strangers=80),

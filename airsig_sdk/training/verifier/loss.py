@@ -6,13 +6,13 @@ import numpy as np
 from torch import Tensor
 from torch.nn.functional import softplus
 
-from airsig_sdk.matching.similarity import NEAREST_REFERENCES, Tolerance, dissimilarity
+from airsig_sdk.matching.similarity import NEAREST_PART, NEAREST_REFERENCES, Tolerance, log_distance
 from airsig_sdk.training.verifier.episodes import FORGERIES, GENUINE, REFERENCES, WRITERS
-from airsig_sdk.training.verifier.warping import Indices, WarpedCosts
+from airsig_sdk.training.verifier.warping import Indices, WarpedParts
 
-# Low, so that only probes near the threshold pull. Tuned on SVC 2004 U1-U20.
-TEMPERATURE = 0.035
-STRANGER_MARGIN, STRANGER_WEIGHT, BLANDNESS_WEIGHT = 0.2, 0.1, 0.1
+# Low, so that only probes near the threshold pull. Tuned by cross-validation on SVC 2004.
+TEMPERATURE = 0.027
+STRANGER_MARGIN, STRANGER_WEIGHT, BLANDNESS_WEIGHT = 0.2, 0.07, 0.1
 
 _TAKES = REFERENCES + GENUINE + FORGERIES
 _AMONG_REFERENCES = list(combinations(range(REFERENCES), 2))
@@ -23,15 +23,20 @@ _PAIRS = np.concatenate([np.concatenate(_KINDS) + writer * _TAKES for writer in 
 
 
 def verification_loss(frames: Tensor, spans: Indices, tolerance: Tolerance) -> Tensor:
-    costs = WarpedCosts.apply(frames, spans, _PAIRS % (WRITERS * _TAKES)).unflatten(0, (WRITERS, -1))
-    own, probes, strangers = costs.split(list(map(len, _KINDS)), dim=1)
-    own, strangers = own.sum(2), strangers.sum(2)
-    nearest = probes.unflatten(1, (-1, REFERENCES)).amin(2).sum(2)
-    probes = probes.sum(2).view(WRITERS, -1, REFERENCES)
-    spreads = tolerance.spread(own.sum(1, keepdim=True), len(_AMONG_REFERENCES))
-    apart = dissimilarity(
-        nearest, probes.sort(2).values[:, :, :NEAREST_REFERENCES].mean(2), spreads**tolerance.spread_power
-    ).log()
+    distances, shares = (
+        rows.unflatten(0, (WRITERS, -1))
+        for rows in WarpedParts.apply(frames, spans, _PAIRS % (WRITERS * _TAKES))
+    )
+    sizes = list(map(len, _KINDS))
+    own, probes, strangers = (distances * shares).sum(2).split(sizes, dim=1)
+    distances, shares, probes = (
+        rows.unflatten(1, (-1, REFERENCES))
+        for rows in (distances.split(sizes, dim=1)[1], shares.split(sizes, dim=1)[1], probes)
+    )
+    as_a_whole = probes.sort(2).values[:, :, :NEAREST_REFERENCES].mean(2)
+    best = distances.amin(2).maximum(NEAREST_PART * as_a_whole[:, :, None])
+    apart = log_distance((best.log() * shares.mean(2)).sum(2), as_a_whole.log())
+    apart = apart - tolerance.spread_power * own.mean(1, keepdim=True).log()
     forgers = _overlap(apart[:, :GENUINE], apart[:, GENUINE:])
     others = _overlap(probes[:, :GENUINE].log() + STRANGER_MARGIN, strangers.log())
     # Slow, smooth features agree between any two takes. This keeps the network from settling for those.

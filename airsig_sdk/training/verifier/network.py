@@ -9,7 +9,7 @@ from airsig_sdk.training.verifier.packing import STRIDE, Single
 
 TIP_WIDTH, TAIL_WIDTH, OUTPUTS = 64, 16, 32
 SLIT_FRAMES = 11
-LEARNED_WEIGHT = 0.11
+LEARNED_WEIGHT = 0.135
 INPUT_NOISE, DROPOUT = 0.15, 0.1
 
 

@@ -13,14 +13,19 @@ from airsig_sdk.matching.alignment import PART_FRAMES, Frames, align
 Indices = NDArray[np.int64]
 
 
-class WarpedCosts(torch.autograd.Function):
-    """For packed (features, moments), the (pairs, parts) costs within each pair of `spans`, padded with 0."""
+class WarpedParts(torch.autograd.Function):
+    """For packed (features, moments), the parts' distances and shares within each pair of `spans`.
+
+    Each is (pairs, parts), padded with 0.
+    """
 
     @staticmethod
-    def forward(ctx: Any, frames: Tensor, spans: Indices, pairs: Indices) -> Tensor:
+    def forward(ctx: Any, frames: Tensor, spans: Indices, pairs: Indices) -> tuple[Tensor, Tensor]:
         ctx.frames = frames.detach().numpy()
-        distances, ctx.steps, ctx.slopes = _aligned(ctx.frames, spans, pairs)
-        return torch.from_numpy(distances)
+        parts, ctx.steps, ctx.slopes = _aligned(ctx.frames, spans, pairs)
+        distances, shares = map(torch.from_numpy, parts)
+        ctx.mark_non_differentiable(shares)
+        return distances, shares
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
@@ -29,19 +34,20 @@ class WarpedCosts(torch.autograd.Function):
 
 
 def _aligned(frames: Frames, spans: Indices, pairs: Indices) -> tuple[Frames, Indices, Frames]:
-    """Also each step's (cost, moment, moment), and that cost's slope for a unit of difference."""
+    """Also each step's (part, moment, moment), and the slope of that part for a unit of difference."""
     sequences = [np.ascontiguousarray(frames[:, first:end]) for first, end in spans]
     paths, distances, parts = zip(
         *(align(sequences[probe], sequences[other]) for probe, other in pairs), strict=True
     )
-    costs = np.zeros((len(pairs), max(map(len, parts))), np.float32)
-    for row, own in zip(costs, parts, strict=True):
-        row[: len(own)] = own
+    padded = np.zeros((2, len(pairs), max(own.shape[1] for own in parts)), np.float32)
+    for number, own in enumerate(parts):
+        padded[:, number, : own.shape[1]] = own
     path, pair = np.concatenate(paths), np.repeat(np.arange(len(pairs)), list(map(len, paths)))
-    steps = np.column_stack([pair * costs.shape[1] + path[:, 0] // PART_FRAMES, spans[pairs, 0][pair] + path])
+    part = pair * padded.shape[2] + path[:, 0] // PART_FRAMES
     advance = np.diff(path[:, 0] + path[:, 1], prepend=0)
-    weights = np.where(advance > 0, advance, 2) / np.diff(spans)[pairs].sum(axis=(1, 2))[pair]
-    return costs, steps, (weights / (np.concatenate(distances) + 1e-6)).astype(np.float32)
+    weights = np.where(advance > 0, advance, 2)
+    slopes = weights / np.bincount(part, weights)[part] / (np.concatenate(distances) + 1e-6)
+    return padded, np.column_stack([part, spans[pairs, 0][pair] + path]), slopes.astype(np.float32)
 
 
 @compiled
