@@ -66,7 +66,7 @@ class _Passed(NamedTuple):
 
 
 class Authenticator:
-    """With `adapt`, each accepted signature joins its user's template."""
+    """With `adapt`, each clearly accepted signature joins its user's template."""
 
     def __init__(self, store: Store, gallery: Gallery, matcher: Matcher, *, adapt: bool = True) -> None:
         self._store, self._gallery, self._matcher, self._adapt = store, gallery, matcher, adapt

@@ -43,7 +43,7 @@ def in_turn(match, template, group):
     return lambda: match(*next(cases))
 
 
-def against_both(name, group, paper_target=0.25):
+def against_both(name, group, paper_target=0.2):
     label = f"match, {name}, {duration([samples[-1] for samples in group]):.1f} s"
     ours = in_turn(matcher.match, matcher.template, group)
     rival = in_turn(dtw, lambda samples: [*map(plain, samples)], group)

@@ -19,8 +19,14 @@ def with_touch(take, place, gap, points, length, after):
 @pytest.mark.parametrize("after", [False, True])
 @pytest.mark.parametrize(
     ("place", "gap", "points", "length"),
-    [((9, -7), 2, 1, 0), ((0.2, 0.1), 0.1, 3, 0.01), ((0, 0), 1, 12, 0.3), ((1, -3), 0.1, 40, 0.4)],
-    ids=["a distant tap", "a quick tap on the ink", "a late touch", "a palm below"],
+    [
+        ((9, -7), 2, 1, 0),
+        ((0.2, 0.1), 0.1, 3, 0.01),
+        ((0, 0), 1, 12, 0.3),
+        ((0, 0), 0.3, 10, 0.2),
+        ((1, -3), 0.1, 40, 0.4),
+    ],
+    ids=["a distant tap", "a quick tap on the ink", "a late touch", "a prompt touch", "a palm below"],
 )
 def test_a_stray_touch_is_left_out(signatures, place, gap, points, length, after):
     take = signatures(1, "pad")[0]

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from airsig_sdk import AirSig, EnrolmentError, Sample, StoreError, UsageError
 from airsig_sdk.cli import app
-from airsig_sdk.policy.adaptation import ADDED_TAKES
+from airsig_sdk.policy.adaptation import ADDED_TAKES, LEARNING_MARGIN
 from airsig_sdk.registry import stored_template
 from airsig_sdk.simulation import Signer
 from enrolment_db import Attempts, StorageError, new_key
@@ -63,6 +63,14 @@ def test_replays_ties_and_rejected_takes_teach_nothing(sdk, takes, grace):
     results = [sdk.verify(takes[0], "ada"), sdk.verify(grace[0], "ada"), sdk.identify(takes[5])]
     assert [result.reason for result in results] == ["replay", "no_match", "no_match"]
     assert len(sdk.takes("ada")) == len(sdk.takes("twin")) == 5
+
+
+@pytest.mark.parametrize(("margin", "joins"), [(LEARNING_MARGIN - 0.5, False), (LEARNING_MARGIN + 0.5, True)])
+def test_a_take_that_only_just_passes_teaches_nothing(sdk, takes, margin, joins):
+    reached = sdk.matcher.match(sdk.matcher.template(takes[:5]), takes[5]).score
+    with AirSig(security=reached - margin) as strict:
+        assert strict.verify(takes[5], "ada")
+    assert (5 in held(sdk, takes)) is joins
 
 
 def test_without_adapt_nothing_is_learnt_and_what_was_learnt_is_used(sdk, takes, grace):

@@ -20,7 +20,7 @@ def studio(tmp_path_factory):
     home, scratch = tmp_path_factory.mktemp("home"), tmp_path_factory.mktemp("scratch")
     environment = {name: value for name, value in os.environ.items() if name != "AIRSIG_KEY"}
     with subprocess.Popen(
-        [Path(sys.executable).with_name("airsig"), "studio", "--no-browser"],
+        [Path(sys.executable).with_name("airsig"), "studio", "--no-browser", "--tenant", "north"],
         env=environment | {"AIRSIG_HOME": str(home), "TMPDIR": str(scratch)},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -44,7 +44,7 @@ def link(studio):
 
 
 def stored(studio):
-    with AirSig(studio.home / "airsig.db", studio.home / "airsig.key") as sdk:
+    with AirSig(studio.home / "airsig.db", studio.home / "airsig.key", tenant="north") as sdk:
         return sdk.users()
 
 
