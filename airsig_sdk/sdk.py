@@ -38,7 +38,7 @@ class AirSig:
     `database` is the path of an SQLite file or a SQLAlchemy URL. `key` is 32 bytes, their 64 hexadecimal
     digits, or the `Path` of a key file. Each defaults to a file in `AIRSIG_HOME`, else in the user's data
     folder; `AIRSIG_KEY` comes before the default key file, which a server never uses. Unless `create` is
-    False, a store is made where there is none. Unless `adapt` is False, a clearly accepted signature joins its
+    False, a store is made where there is none. Unless `adapt` is False, an accepted signature can join its
     user's template.
 
     Each `tenant` has its own users, searches and audit trail in the store. None is one more tenant, and never
