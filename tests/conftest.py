@@ -1,8 +1,19 @@
 import os
 import secrets
+import shutil
 from pathlib import Path
 
 import pytest
+
+PATIENCE_MS = 180_000  # a new installation compiles first
+CHROMIUM_OPTIONS = [
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
 
 
 @pytest.fixture(autouse=True)
@@ -38,6 +49,30 @@ def postgresql():
         connection.execute(f"CREATE SCHEMA {schema}")
         yield f"{server}{'&' if '?' in server else '?'}options=-csearch_path%3D{schema}"
         connection.execute(f"DROP SCHEMA {schema} CASCADE")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """A real Chromium."""
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium on PATH: apt-get install chromium")
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_OPTIONS)
+
+
+@pytest.fixture(scope="module")
+def new_page(browser):
+    """`new_page(window, **device)` opens a page that waits long enough for a busy machine."""
+
+    def new_page(window=browser, **device):
+        page = window.new_page(**device)
+        page.set_default_timeout(PATIENCE_MS)
+        return page
+
+    return new_page
 
 
 @pytest.fixture(scope="session")

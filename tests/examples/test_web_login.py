@@ -1,5 +1,4 @@
 import runpy
-import shutil
 import subprocess
 import sys
 import time
@@ -8,13 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from airsig_sdk import AirSig, Sample
 
 EXAMPLE = Path(__file__).parents[2] / "examples/web_login.py"
-CHROMIUM = shutil.which("chromium")
-PATIENCE_MS = 180_000  # for a busy machine
 NAME = "<b>ada</b>"
 DOT = [[{"x": 50, "y": 50, "time": 10 * step} for step in range(40)]]
 
@@ -107,16 +104,8 @@ def sign(page, strokes):
 
 
 @pytest.fixture(scope="module")
-def page():
-    if not CHROMIUM:
-        pytest.skip("needs chromium on PATH: apt-get install chromium")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"]).new_page(
-            has_touch=True
-        )
-        page.set_default_timeout(PATIENCE_MS)
-        yield page
+def page(new_page):
+    return new_page(has_touch=True)
 
 
 def test_a_finger_enrols_and_logs_in_and_the_command_can_be_run_again(page, signatures):

@@ -1,4 +1,3 @@
-import shutil
 import threading
 import time
 from contextlib import closing
@@ -6,7 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from werkzeug.serving import make_server
 
 from airsig_sdk import AirSig
@@ -16,15 +15,6 @@ from airsig_sdk.studio.access import Access
 from airsig_sdk.studio.feeds import camera_feed, pen_feed, watchers
 from airsig_sdk.studio.server import create_app
 from airsig_sdk.studio.workbench import Workbench
-
-CHROMIUM = shutil.which("chromium")
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-]
-PATIENCE_MS = 180_000  # a new installation compiles first
 
 
 @pytest.fixture(autouse=True)
@@ -75,17 +65,6 @@ def access():
     return Access()
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not CHROMIUM:
-        pytest.skip("needs chromium on PATH: apt-get install chromium")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=CHROMIUM, args=["--disable-gpu", "--disable-software-rasterizer", *OFFLINE]
-        )
-
-
 @pytest.fixture
 def link(bench, access):
     """The studio, served from this process, so that a test can fill and read its stores."""
@@ -103,20 +82,19 @@ def window(browser):
 
 
 @pytest.fixture
-def open_tab(browser, window, link):
+def open_tab(new_page, window, link):
     """No test may see a script fail, the security policy broken, or a request leave the studio."""
     pages, faults, origin = [], [], link.partition("#")[0]
 
     def watch(page):
         pages.append(page)
-        page.set_default_timeout(PATIENCE_MS)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda said: "Failed to load" in said.text or faults.append(said.text))
         page.on("request", lambda sent: sent.url.startswith(origin) or faults.append(sent.url))
         page.on("popup", watch)
 
     def open_tab(width=1000, height=680, **device):
-        watch(page := (browser if device else window).new_page(**device))
+        watch(page := new_page(**device) if device else new_page(window))
         page.set_viewport_size({"width": width, "height": height})
         page.goto(link)
         expect(page.get_by_label("Name")).to_be_focused()
